@@ -1,0 +1,69 @@
+//! Reads the shim's `NativeConfig`.
+
+use jni::objects::{JByteArray, JIntArray, JObject};
+use jni::strings::JNIString;
+use jni::{Env, jni_sig, jni_str};
+
+use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
+use crate::error::{Error, Result};
+
+pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
+    let spill_share = env.get_field(config, jni_str!("spillShare"), jni_sig!("F"))?.f()?;
+    let fields = env.get_field(config, jni_str!("keyFields"), jni_sig!("[I"))?.l()?;
+    let fields = env.cast_local::<JIntArray<'_>>(fields)?;
+    let mut key_fields = vec![0; fields.len(env)?];
+    fields.get_region(env, 0, &mut key_fields)?;
+    let key = env.get_field(config, jni_str!("aesKey"), jni_sig!("[B"))?.l()?;
+    let key = env.cast_local::<JByteArray<'_>>(key)?;
+    let key = env.convert_byte_array(&key)?;
+
+    let mut int = |name: &str| -> Result<i32> {
+        Ok(env.get_field(config, JNIString::new(name), jni_sig!("I"))?.i()?)
+    };
+    let (level, reader_buffer) = (int("codecLevel")?, int("codecBuffer")? as usize);
+    Ok(Config {
+        partitions: int("partitions")? as u32,
+        memory: int("memory")? as usize,
+        spill_share,
+        merge_factor: int("mergeFactor")? as usize,
+        min_spills_for_combine: int("minSpillsForCombine")? as usize,
+        spill_limit: usize::try_from(int("spillLimit")?).ok(),
+        order_source: match int("orderSource")? {
+            0 => OrderSource::Host,
+            1 => OrderSource::Exact,
+            2 => OrderSource::Partial,
+            3 => OrderSource::Declared,
+            _ => return Err(Error::Malformed("order")),
+        },
+        key_fields,
+        combine: match int("combiner")? {
+            0 => Combine::None,
+            1 => Combine::Sum { width: 4 },
+            2 => Combine::Sum { width: 8 },
+            3 => Combine::Host,
+            _ => return Err(Error::Malformed("combiner")),
+        },
+        codec: match int("codec")? {
+            0 => Codec::None,
+            1 => Codec::Zlib { level: level as u32 },
+            2 => Codec::Gzip { level: level as u32 },
+            3 => Codec::Snappy { reader_buffer },
+            4 => Codec::Lz4 { reader_buffer },
+            5 => Codec::Bzip2 {
+                block_size: level as u32,
+                work_factor: int("codecWorkFactor")? as u32,
+            },
+            6 => Codec::Zstd { level },
+            7 => Codec::Host,
+            _ => return Err(Error::Malformed("codec")),
+        },
+        cipher: match int("cipher")? {
+            0 => Cipher::None,
+            1 => Cipher::Aes { key },
+            2 => Cipher::Host,
+            _ => return Err(Error::Malformed("cipher")),
+        },
+        spill_mode: int("spillMode")? as u32,
+        output_mode: int("outputMode")? as u32,
+    })
+}

@@ -1,0 +1,254 @@
+//! The host's traits as upcalls to the shim's `TaskHost`.
+//!
+//! Bytes and integers cross as direct buffers over native memory, valid for one call.
+
+use std::path::PathBuf;
+
+use jni::ids::JMethodID;
+use jni::objects::{JByteArray, JByteBuffer, JObject, JString};
+use jni::refs::Global;
+use jni::signature::{MethodSignature, ReturnType};
+use jni::strings::JNIStr;
+use jni::sys::jlong;
+use jni::{Env, JValue, JValueOwned, JavaVM, jni_sig, jni_str};
+
+use super::guard::take_exception;
+use crate::error::{Error, Result};
+use crate::host::{
+    CombineStream, Combiner, Comparator, FileKind, Filter, FilterKind, Host, Keys, Task, Work,
+};
+
+/// Enough local references for any one upcall.
+const LOCAL_REFERENCES: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Method {
+    id: JMethodID,
+    returns: ReturnType,
+}
+
+pub struct JavaHost {
+    vm: JavaVM,
+    object: Global<JObject<'static>>,
+    allocate: Method,
+    report: Method,
+    check_interrupt: Method,
+    sort: Method,
+    compare_neighbours: Method,
+    begin_merge: Method,
+    merge: Method,
+    take_over: Method,
+    describe: Method,
+    combine: Method,
+    begin_filter: Method,
+    write_filter: Method,
+    finish_filter: Method,
+}
+
+/// Lends `bytes` to Java, which only reads them, and only until its next call or return.
+pub fn lend<'local>(env: &mut Env<'local>, bytes: &[u8]) -> Result<JByteBuffer<'local>> {
+    // SAFETY: the shim copies out of a lent buffer at once, and neither keeps nor writes it.
+    Ok(unsafe { env.new_direct_byte_buffer(bytes.as_ptr().cast_mut(), bytes.len()) }?)
+}
+
+fn lend_mut<'local>(env: &mut Env<'local>, ints: &mut [i32]) -> Result<JByteBuffer<'local>> {
+    // SAFETY: the shim writes its answers before it returns, and does not keep the buffer.
+    Ok(unsafe { env.new_direct_byte_buffer(ints.as_mut_ptr().cast(), size_of_val(ints)) }?)
+}
+
+impl JavaHost {
+    pub fn new(env: &mut Env<'_>, host: &JObject<'_>) -> Result<Self> {
+        let (vm, object, class) =
+            (env.get_java_vm()?, env.new_global_ref(host)?, env.get_object_class(host)?);
+        let mut method = |name: &JNIStr, signature: MethodSignature<'_, '_>| -> Result<Method> {
+            Ok(Method { returns: signature.ret(), id: env.get_method_id(&class, name, signature)? })
+        };
+        let on_keys =
+            || jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V");
+        Ok(Self {
+            vm,
+            object,
+            allocate: method(jni_str!("allocate"), jni_sig!("(IJ)Ljava/lang/String;"))?,
+            report: method(jni_str!("report"), jni_sig!("(JJJJJF)V"))?,
+            check_interrupt: method(jni_str!("checkInterrupt"), jni_sig!("()V"))?,
+            sort: method(jni_str!("sort"), on_keys())?,
+            compare_neighbours: method(jni_str!("compareNeighbours"), on_keys())?,
+            begin_merge: method(jni_str!("beginMerge"), jni_sig!("(I)V"))?,
+            merge: method(
+                jni_str!("merge"),
+                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;I)I"),
+            )?,
+            take_over: method(jni_str!("takeOver"), jni_sig!("()V"))?,
+            describe: method(
+                jni_str!("describe"),
+                jni_sig!("(Ljava/nio/ByteBuffer;)Ljava/lang/String;"),
+            )?,
+            combine: method(jni_str!("combine"), jni_sig!("(J)V"))?,
+            begin_filter: method(jni_str!("beginFilter"), jni_sig!("(ZJ)[B"))?,
+            write_filter: method(jni_str!("writeFilter"), jni_sig!("(ZLjava/nio/ByteBuffer;)[B"))?,
+            finish_filter: method(jni_str!("finishFilter"), jni_sig!("(Z)[B"))?,
+        })
+    }
+
+    /// Runs `upcall` in a frame of its own, on this thread, which Java has lent.
+    fn with_env<T>(&self, upcall: impl FnOnce(&mut Env<'_>) -> Result<T>) -> Result<T> {
+        self.vm.with_local_frame(LOCAL_REFERENCES, |env| {
+            let result = upcall(env);
+            take_exception(env)?;
+            result
+        })
+    }
+
+    fn call<'local>(
+        &self,
+        env: &mut Env<'local>,
+        method: Method,
+        args: &[JValue<'_>],
+    ) -> Result<JValueOwned<'local>> {
+        let args: Vec<_> = args.iter().map(JValue::as_jni).collect();
+        // SAFETY: the id is of this object's class, and each caller follows its method's signature.
+        Ok(unsafe { env.call_method_unchecked(&self.object, method.id, method.returns, &args) }?)
+    }
+
+    fn call_void(&self, method: Method, args: &[JValue<'_>]) -> Result<()> {
+        self.with_env(|env| self.call(env, method, args).map(drop))
+    }
+
+    fn call_for_string(
+        &self,
+        env: &mut Env<'_>,
+        method: Method,
+        args: &[JValue<'_>],
+    ) -> Result<String> {
+        let string = self.call(env, method, args)?.l()?;
+        Ok(env.cast_local::<JString<'_>>(string)?.try_to_string(env)?)
+    }
+
+    /// Calls a method that takes keys, their ends, room for its answers, and then `run`, if given.
+    fn call_on_keys(
+        &self,
+        method: Method,
+        keys: &Keys,
+        answers: &mut [i32],
+        run: Option<i32>,
+    ) -> Result<i32> {
+        self.with_env(|env| {
+            let bytes = lend(env, keys.bytes())?;
+            let ends = lend(env, bytemuck::cast_slice(keys.ends()))?;
+            let answers = lend_mut(env, answers)?;
+            let mut args = vec![JValue::from(&bytes), (&ends).into(), (&answers).into()];
+            args.extend(run.map(JValue::Int));
+            Ok(self.call(env, method, &args)?.i().unwrap_or_default())
+        })
+    }
+}
+
+impl Host for JavaHost {
+    fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_> {
+        Box::new(JavaFilter { host: self, is_cipher: kind == FilterKind::Cipher })
+    }
+}
+
+impl Task for JavaHost {
+    fn allocate(&self, file: FileKind, size: u64) -> Result<PathBuf> {
+        let file = match file {
+            FileKind::Spill(number) => number as i32,
+            FileKind::Output => -1,
+            FileKind::Index => -2,
+        };
+        let args = [file.into(), (size as jlong).into()];
+        self.with_env(|env| self.call_for_string(env, self.allocate, &args)).map(PathBuf::from)
+    }
+
+    fn report(&self, work: &Work) -> Result<()> {
+        let counts = [
+            work.bytes_read,
+            work.bytes_written,
+            work.records_written,
+            work.combine_input,
+            work.combine_output,
+        ];
+        let mut args = Vec::from(counts.map(|count| JValue::Long(count as jlong)));
+        args.push(work.merged.into());
+        self.call_void(self.report, &args)
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        self.call_void(self.check_interrupt, &[])
+    }
+}
+
+impl Comparator for JavaHost {
+    fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
+        self.call_on_keys(self.sort, keys, order, None).map(drop)
+    }
+
+    fn compare_neighbours(&self, keys: &Keys, signs: &mut [i32]) -> Result<()> {
+        self.call_on_keys(self.compare_neighbours, keys, signs, None).map(drop)
+    }
+
+    fn begin_merge(&self, runs: usize) -> Result<()> {
+        self.call_void(self.begin_merge, &[(runs as i32).into()])
+    }
+
+    fn merge(&self, run: usize, window: &Keys, winners: &mut [i32]) -> Result<usize> {
+        let count = self.call_on_keys(self.merge, window, winners, Some(run as i32))?;
+        usize::try_from(count).map_err(|_| Error::Malformed("merge order"))
+    }
+
+    fn take_over(&self) -> Result<()> {
+        self.call_void(self.take_over, &[])
+    }
+
+    fn describe(&self, key: &[u8]) -> Result<String> {
+        self.with_env(|env| {
+            let key = lend(env, key)?;
+            self.call_for_string(env, self.describe, &[(&key).into()])
+        })
+    }
+}
+
+impl Combiner for JavaHost {
+    fn combine(&self, mut stream: &mut dyn CombineStream) -> Result<()> {
+        self.call_void(self.combine, &[(&raw mut stream as jlong).into()])
+    }
+}
+
+struct JavaFilter<'a> {
+    host: &'a JavaHost,
+    is_cipher: bool,
+}
+
+impl JavaFilter<'_> {
+    fn step(
+        &self,
+        env: &mut Env<'_>,
+        method: Method,
+        arg: Option<JValue<'_>>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        let args: Vec<_> = [self.is_cipher.into()].into_iter().chain(arg).collect();
+        let output = self.host.call(env, method, &args)?.l()?;
+        let output = env.cast_local::<JByteArray<'_>>(output)?;
+        out.extend(env.convert_byte_array(&output)?);
+        Ok(())
+    }
+}
+
+impl Filter for JavaFilter<'_> {
+    fn begin(&mut self, offset: u64, out: &mut Vec<u8>) -> Result<()> {
+        let offset = JValue::Long(offset as jlong);
+        self.host.with_env(|env| self.step(env, self.host.begin_filter, Some(offset), out))
+    }
+
+    fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        self.host.with_env(|env| {
+            let input = lend(env, input)?;
+            self.step(env, self.host.write_filter, Some((&input).into()), out)
+        })
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        self.host.with_env(|env| self.step(env, self.host.finish_filter, None, out))
+    }
+}

@@ -1,0 +1,85 @@
+//! Snappy and LZ4 in Hadoop's block stream: `raw length, compressed length, bytes`, repeated.
+
+use std::mem;
+
+use super::failure;
+use crate::error::{Error, Result};
+use crate::host::Filter;
+use crate::memory::Block;
+
+/// Writes shorter than this share a block with the next, such as a segment's end mark.
+const SHORT_WRITE: usize = 4 << 10;
+
+enum Compressor {
+    Snappy(Box<snap::raw::Encoder>),
+    Lz4,
+}
+
+pub struct BlockStream {
+    compressor: Compressor,
+    /// The most input whose worst-case output still fits the reader's buffer.
+    max_input: usize,
+    pending: Vec<u8>,
+    compressed: Block,
+}
+
+impl BlockStream {
+    pub fn snappy(reader_buffer: usize) -> Result<Self> {
+        let compressor = Compressor::Snappy(Box::new(snap::raw::Encoder::new()));
+        Self::new(compressor, reader_buffer.saturating_sub(reader_buffer / 6 + 32))
+    }
+
+    pub fn lz4(reader_buffer: usize) -> Result<Self> {
+        Self::new(Compressor::Lz4, reader_buffer.saturating_sub(reader_buffer / 255 + 16))
+    }
+
+    fn new(compressor: Compressor, max_input: usize) -> Result<Self> {
+        if max_input == 0 {
+            return Err(Error::Malformed("codec buffer size"));
+        }
+        Ok(Self { compressor, max_input, pending: Vec::new(), compressed: Block::default() })
+    }
+
+    fn write_blocks(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        for raw in input.chunks(self.max_input) {
+            match &mut self.compressor {
+                Compressor::Snappy(encoder) => {
+                    self.compressed.resize(snap::raw::max_compress_len(raw.len()))?;
+                    let len = encoder.compress(raw, &mut self.compressed).map_err(failure)?;
+                    self.compressed.resize(len)?;
+                }
+                Compressor::Lz4 => compress_lz4(raw, &mut self.compressed)?,
+            }
+            out.extend((raw.len() as u32).to_be_bytes());
+            out.extend((self.compressed.len() as u32).to_be_bytes());
+            out.extend_from_slice(&self.compressed);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn compress_lz4(raw: &[u8], compressed: &mut Block) -> Result<()> {
+    compressed.resize(lz4_flex::block::get_maximum_output_size(raw.len()))?;
+    let len = lz4_flex::block::compress_into(raw, compressed).map_err(failure)?;
+    compressed.resize(len)
+}
+
+impl Filter for BlockStream {
+    fn begin(&mut self, _offset: u64, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
+    fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        if self.pending.len() + input.len() < SHORT_WRITE {
+            self.pending.extend_from_slice(input);
+            return Ok(());
+        }
+        self.finish(out)?;
+        self.write_blocks(input, out)
+    }
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
+        let pending = mem::take(&mut self.pending);
+        self.write_blocks(&pending, out)
+    }
+}

@@ -1,0 +1,40 @@
+//! Codecs and ciphers from libraries, in the framing that Hadoop's readers expect.
+
+mod block;
+mod cipher;
+mod packing;
+mod stream;
+
+pub use cipher::SpillKey;
+pub use packing::{Packer, Packing};
+
+use crate::config::{Cipher, Codec};
+use crate::error::Result;
+use crate::host::{Filter, FilterKind, Host};
+
+pub fn output_codec(codec: Codec, host: &dyn Host) -> Result<Option<Box<dyn Filter + '_>>> {
+    Ok(Some(match codec {
+        Codec::None => return Ok(None),
+        Codec::Zlib { level } => Box::new(stream::Deflate::zlib(level)),
+        Codec::Gzip { level } => Box::new(stream::Deflate::gzip(level)),
+        Codec::Snappy { reader_buffer } => Box::new(block::BlockStream::snappy(reader_buffer)?),
+        Codec::Lz4 { reader_buffer } => Box::new(block::BlockStream::lz4(reader_buffer)?),
+        Codec::Bzip2 { block_size, work_factor } => {
+            Box::new(stream::Bzip2::new(block_size, work_factor))
+        }
+        Codec::Zstd { level } => Box::new(stream::Zstd::new(level)?),
+        Codec::Host => host.filter(FilterKind::Codec),
+    }))
+}
+
+pub fn output_cipher<'a>(cipher: &'a Cipher, host: &'a dyn Host) -> Option<Box<dyn Filter + 'a>> {
+    match cipher {
+        Cipher::None => None,
+        Cipher::Aes { key } => Some(Box::new(cipher::AesSegments::new(key))),
+        Cipher::Host => Some(host.filter(FilterKind::Cipher)),
+    }
+}
+
+fn failure(cause: impl ToString) -> crate::error::Error {
+    crate::error::Error::system("compress")(std::io::Error::other(cause.to_string()))
+}

@@ -1,0 +1,156 @@
+//! What both of a task's threads share, and the steps that spilling and merging have in common.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::budget::Budget;
+use crate::buffer::{Buffer, Mode};
+use crate::combine::{Sums, combine_in_host};
+use crate::config::{Combine, Config};
+use crate::error::{Error, Result};
+use crate::format::{
+    Chunk, Cursor, Run, Sink, Source, SpillFormat, SpillWriter, TaskFile, write_in_background,
+};
+use crate::host::{FileKind, Host};
+use crate::monitor::Monitor;
+use crate::order::KeyOrder;
+use crate::sort::{SortPlan, sort};
+
+/// Less than this is written faster than a thread can help with it.
+const WORTH_A_THREAD: u64 = 2 << 20;
+
+pub struct Job {
+    pub config: Config,
+    pub budget: Budget,
+    pub order: KeyOrder,
+    pub format: SpillFormat,
+    pub monitor: Monitor,
+    spill_files: AtomicUsize,
+}
+
+/// Sorted records on their way to a file.
+pub struct Stream<'a> {
+    pub source: Box<dyn Source + 'a>,
+    /// An upper estimate, before any compression.
+    pub size: u64,
+    pub needs_host_combiner: bool,
+}
+
+impl Job {
+    pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
+        assert!(config.partitions > 0, "a task needs a partition");
+        assert!(config.memory < 1 << 31, "offsets into a buffer are 31 bits");
+        Ok(Self {
+            budget: Budget::new(&config),
+            order: KeyOrder::new(&config)?,
+            format: SpillFormat::new(&config)?,
+            monitor: Monitor::new(host),
+            spill_files: AtomicUsize::new(0),
+            config,
+        })
+    }
+
+    pub fn host(&self) -> &dyn Host {
+        self.monitor.host()
+    }
+
+    pub fn new_buffer(&self, capacity: usize) -> Result<Buffer> {
+        Buffer::new(capacity, self.config.partitions, &self.order)
+    }
+
+    pub fn cursor<'a>(&self, source: Box<dyn Source + 'a>) -> Result<Cursor<'a>> {
+        Cursor::new(source, self.budget.chunk)
+    }
+
+    /// Sorts `buffer`, and combines it as a spill would.
+    pub fn sorted<'a>(&'a self, buffer: &'a mut Buffer, eager: bool) -> Result<Stream<'a>> {
+        let (size, is_summed) = (buffer.spill_size(), matches!(buffer.mode(), Mode::Summed { .. }));
+        if is_summed {
+            self.monitor.count(|work| {
+                work.combine_input += buffer.records() as u64;
+                work.combine_output += buffer.entries() as u64;
+            });
+        }
+        let (scratch_memory, host_memory) = (self.budget.scratch, self.budget.host);
+        let plan = SortPlan { method: self.order.method(), scratch_memory, host_memory, eager };
+        let source = sort(buffer, &plan, &self.monitor)?;
+        let stream = Stream { source, size, needs_host_combiner: false };
+        if is_summed { Ok(stream) } else { self.combined(stream) }
+    }
+
+    pub fn combined<'a>(&'a self, mut stream: Stream<'a>) -> Result<Stream<'a>> {
+        match self.config.combine {
+            Combine::None => {}
+            Combine::Host => stream.needs_host_combiner = true,
+            Combine::Sum { width } => {
+                stream.source =
+                    Box::new(Sums::new(self.cursor(stream.source)?, width, &self.monitor));
+            }
+        }
+        Ok(stream)
+    }
+
+    /// Fails if the job's limit does not allow one more spill.
+    pub fn check_spill_limit(&self) -> Result<()> {
+        match self.config.spill_limit {
+            Some(limit) if self.spill_files.load(Ordering::Relaxed) >= limit => {
+                Err(Error::TooManySpills { limit })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn write_run(&self, stream: Stream<'_>) -> Result<Run> {
+        let number = self.spill_files.fetch_add(1, Ordering::Relaxed);
+        let file = self.create(FileKind::Spill(number), stream.size)?;
+        let mut writer = SpillWriter::new(file, &self.format, number)?;
+        self.write_through(&mut writer, stream.size, |sink| {
+            self.drain(stream, sink, Some(&self.order))
+        })?;
+        let run = writer.finish()?;
+        self.monitor.tick()?;
+        Ok(run)
+    }
+
+    pub fn create(&self, kind: FileKind, size: u64) -> Result<TaskFile<'_>> {
+        let is_spill = matches!(kind, FileKind::Spill(_));
+        let mode = if is_spill { self.config.spill_mode } else { self.config.output_mode };
+        TaskFile::create(self.host().allocate(kind, size)?, mode, self.budget.chunk, &self.monitor)
+    }
+
+    /// Lets `produce` write about `size` bytes to `sink`, which must not call the host.
+    pub fn write_through(
+        &self,
+        sink: &mut dyn Sink,
+        size: u64,
+        produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
+    ) -> Result<()> {
+        if size < WORTH_A_THREAD { produce(sink) } else { write_in_background(sink, produce) }
+    }
+
+    /// Moves all of `stream` into `sink`. `merged_by` is the order that will read it again, if any.
+    pub fn drain(
+        &self,
+        mut stream: Stream<'_>,
+        sink: &mut dyn Sink,
+        merged_by: Option<&KeyOrder>,
+    ) -> Result<()> {
+        let mut chunk = Chunk::new(self.budget.chunk);
+        if stream.needs_host_combiner {
+            return combine_in_host(
+                self.cursor(stream.source)?,
+                chunk,
+                sink,
+                merged_by,
+                &self.monitor,
+            );
+        }
+        loop {
+            stream.source.fill(&mut chunk)?;
+            if chunk.is_empty() {
+                return Ok(());
+            }
+            sink.write(&mut chunk)?;
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! One map task's collector. A record's path reads from top to bottom.
+
+mod budget;
+mod handoff;
+mod job;
+mod merge_parts;
+
+use std::sync::{Arc, Mutex};
+
+use handoff::Handoff;
+use job::{Job, Stream};
+use merge_parts::merge_parts;
+
+use crate::buffer::{Buffer, Policy};
+use crate::config::Config;
+use crate::error::{Error, Result, catching};
+use crate::format::{Chunk, Run, Source, batch};
+use crate::host::Host;
+use crate::monitor::lock;
+
+pub struct Collector {
+    job: Job,
+    /// Gone after `flush`, `close` or an error.
+    filling: Mutex<Option<Filling>>,
+    handoff: Handoff,
+}
+
+struct Filling {
+    buffer: Buffer,
+    policy: Policy,
+    has_spilled: bool,
+}
+
+impl Collector {
+    /// The host must also lend a thread to `run_spills`.
+    pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
+        let job = Job::new(config, host)?;
+        let buffer = job.new_buffer(job.budget.first_buffer)?;
+        let filling = Filling { buffer, policy: Policy::new(&job.config), has_spilled: false };
+        Ok(Self { job, filling: Mutex::new(Some(filling)), handoff: Handoff::default() })
+    }
+
+    /// Takes a batch of records, in the format of `format::batch`. Any error closes the collector.
+    pub fn collect(&self, batch: &[u8]) -> Result<()> {
+        let mut slot = lock(&self.filling);
+        let mut filling = slot.take();
+        *slot = Some(self.closing_on_error(|| {
+            let mut filling = filling.take().ok_or(Error::Closed)?;
+            let mut rest = batch;
+            while !rest.is_empty() {
+                if filling.buffer.is_empty() {
+                    filling.buffer.set_mode(filling.policy.choose(batch)?)?;
+                }
+                rest = &rest[filling.buffer.add(rest, &self.job.order, self.job.host())?..];
+                if !rest.is_empty() {
+                    filling = self.make_room(filling, &mut rest)?;
+                }
+            }
+            Ok(filling)
+        })?);
+        Ok(())
+    }
+
+    /// Deals with a record at the start of `rest` that the buffer has refused.
+    fn make_room(&self, mut filling: Filling, rest: &mut &[u8]) -> Result<Filling> {
+        let (job, buffer) = (&self.job, &mut filling.buffer);
+        if buffer.is_held_back() {
+            self.handoff.wait_until_idle(job.host())?;
+            buffer.allow(buffer.capacity());
+            return Ok(filling);
+        }
+        filling.has_spilled = true;
+        if buffer.is_empty() {
+            self.handoff.wait_until_idle(job.host())?;
+            self.handoff.spilled(self.spill_oversized(rest)?, None);
+            return Ok(filling);
+        }
+        filling.policy.learn(buffer);
+        let free = job.budget.working - buffer.capacity();
+        let spare = self.handoff.exchange(filling.buffer, job.host())?;
+        filling.buffer = spare.map_or_else(|| job.new_buffer(job.budget.later_buffer), Ok)?;
+        filling.buffer.allow(free);
+        Ok(filling)
+    }
+
+    /// Writes the first record of `rest` as a run of its own. As in stock, no combiner sees it.
+    fn spill_oversized(&self, rest: &mut &[u8]) -> Result<Run> {
+        let (partition, record) = batch::read(rest, 0, self.job.config.partitions as usize)?;
+        if self.job.order.stores_sort_keys() {
+            self.job.order.admit(record.key_in(rest), &mut Vec::new(), self.job.host())?;
+        }
+        let source = Box::new(OneRecord { partition, bytes: &rest[record.start..record.end] });
+        *rest = &rest[record.end..];
+        self.job.check_spill_limit()?;
+        self.job.write_run(Stream { source, size: record.len() as u64, needs_host_combiner: false })
+    }
+
+    /// Spills each full buffer, until the collector is closed. A failure comes out of the next
+    /// `collect` or `flush`.
+    pub fn run_spills(&self) {
+        while let Some(mut buffer) = self.handoff.next_full() {
+            match catching(|| sort_and_spill(&self.job, &mut buffer)) {
+                Ok(run) => {
+                    let budget = &self.job.budget;
+                    buffer.recycle(budget.later_buffer);
+                    self.handoff.spilled(run, Some(buffer).filter(|_| budget.keeps_two_buffers()));
+                }
+                Err(failure) => self.handoff.close(Some(failure)),
+            }
+        }
+    }
+
+    /// Writes `file.out` and its index, closes the collector, and returns the size of `file.out`.
+    pub fn flush(&self) -> Result<u64> {
+        let mut filling = lock(&self.filling).take();
+        let size = self.closing_on_error(|| {
+            let Filling { buffer, has_spilled, .. } = filling.take().ok_or(Error::Closed)?;
+            merge_parts(&self.job, buffer, has_spilled.then_some(&self.handoff))
+        })?;
+        self.close();
+        Ok(size)
+    }
+
+    /// Stops all work soon, and frees memory and spills. Any thread may call it, at any time.
+    pub fn close(&self) {
+        self.job.monitor.cancel();
+        self.handoff.close(None);
+        if let Ok(mut filling) = self.filling.try_lock() {
+            *filling = None;
+        }
+    }
+
+    fn closing_on_error<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.handoff.check().and_then(|()| catching(work)).inspect_err(|_| self.close())
+    }
+}
+
+fn sort_and_spill(job: &Job, buffer: &mut Buffer) -> Result<Run> {
+    job.check_spill_limit()?;
+    job.write_run(job.sorted(buffer, false)?)
+}
+
+struct OneRecord<'a> {
+    partition: u32,
+    bytes: &'a [u8],
+}
+
+impl Source for OneRecord<'_> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        if !self.bytes.is_empty() {
+            chunk.data.extend(std::mem::take(&mut self.bytes))?;
+            chunk.mark(self.partition, 1);
+        }
+        Ok(())
+    }
+}

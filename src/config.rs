@@ -1,0 +1,63 @@
+//! What the host has decided about a task.
+
+pub struct Config {
+    pub partitions: u32,
+    /// The memory bound in bytes, below 2 GiB: offsets into a buffer are 32 bits.
+    pub memory: usize,
+    /// The share of `memory` that may fill before the first spill.
+    pub spill_share: f32,
+    pub merge_factor: usize,
+    pub min_spills_for_combine: usize,
+    pub spill_limit: Option<usize>,
+    pub order_source: OrderSource,
+    /// The key's fields, as `order::field` reads them. Empty with `OrderSource::Host`.
+    pub key_fields: Vec<i32>,
+    pub combine: Combine,
+    pub codec: Codec,
+    pub cipher: Cipher,
+    pub spill_mode: u32,
+    pub output_mode: u32,
+}
+
+/// Who vouches for `key_fields`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OrderSource {
+    /// There are no fields: the host's comparator orders the keys.
+    Host,
+    /// Every key has exactly these fields.
+    Exact,
+    /// The fields agree with the comparator on keys that fit them. Others hand the task to it.
+    Partial,
+    /// The job says so, and the comparator checks the output.
+    Declared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    None,
+    /// Adds the big-endian values of identical keys, `width` bytes each, wrapping as Java does.
+    Sum {
+        width: usize,
+    },
+    Host,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Codec {
+    None,
+    Zlib { level: u32 },
+    Gzip { level: u32 },
+    Snappy { reader_buffer: usize },
+    Lz4 { reader_buffer: usize },
+    Bzip2 { block_size: u32, work_factor: u32 },
+    Zstd { level: i32 },
+    Host,
+}
+
+/// Not `Debug`, so that the key cannot reach a log.
+#[derive(Clone)]
+pub enum Cipher {
+    None,
+    Aes { key: Vec<u8> },
+    Host,
+}

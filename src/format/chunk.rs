@@ -1,0 +1,156 @@
+//! The unit in which sorted records move: from buffers, spills and merges, into files.
+
+use super::Record;
+use crate::error::Result;
+use crate::memory::Block;
+
+/// Whole records in sorted order, divided into one section for each partition present.
+pub struct Chunk {
+    pub data: Block,
+    pub sections: Vec<Section>,
+    pub records: u64,
+    /// A chunk is full from this size on. Its last record may reach beyond.
+    target: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Section {
+    pub partition: u32,
+    pub end: u32,
+}
+
+impl Chunk {
+    pub fn new(target: usize) -> Self {
+        Self { data: Block::default(), sections: Vec::new(), records: 0, target }
+    }
+
+    pub fn target(&self) -> usize {
+        self.target
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty()
+    }
+
+    /// The length of `data` from which the chunk is full.
+    #[inline(always)]
+    pub fn limit(&self) -> usize {
+        self.target.saturating_sub(size_of_val(&self.sections[..]))
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.data.len() >= self.limit()
+    }
+
+    /// Whether a large record has stretched the chunk well past its target.
+    pub fn is_stretched(&self) -> bool {
+        self.data.len() > 2 * self.target
+    }
+
+    pub fn clear(&mut self) {
+        self.data.reset(3 * self.target);
+        self.sections.clear();
+        self.records = 0;
+    }
+
+    /// Assigns the `records` appended since the last call to `partition`.
+    pub fn mark(&mut self, partition: u32, records: u64) {
+        let end = self.data.len() as u32;
+        self.records += records;
+        match self.sections.last_mut() {
+            Some(last) if last.partition == partition => last.end = end,
+            _ if records == 0 => {}
+            _ => self.sections.push(Section { partition, end }),
+        }
+    }
+
+    /// Each partition present, with its records.
+    pub fn partitions(&self) -> impl Iterator<Item = (u32, &[u8])> {
+        self.sections.iter().scan(0, |start, section| {
+            let records = &self.data[*start..section.end as usize];
+            *start = section.end as usize;
+            Some((section.partition, records))
+        })
+    }
+}
+
+pub trait Source: Send {
+    /// Appends the next records to an empty chunk. It stays empty once the source has ended.
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()>;
+}
+
+pub trait Sink: Send {
+    /// Takes the records, and leaves the chunk empty.
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()>;
+}
+
+/// A position in a source. Unless the source has ended, it stands on a record.
+pub struct Cursor<'a> {
+    source: Box<dyn Source + 'a>,
+    chunk: Chunk,
+    next_section: usize,
+    at: usize,
+    section_end: usize,
+    partition: Option<u32>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: Box<dyn Source + 'a>, chunk_size: usize) -> Result<Self> {
+        let chunk = Chunk::new(chunk_size);
+        let mut cursor =
+            Self { source, chunk, next_section: 0, at: 0, section_end: 0, partition: None };
+        cursor.skip_section()?;
+        Ok(cursor)
+    }
+
+    /// The current record's partition, or `None` at the end.
+    #[inline(always)]
+    pub fn partition(&self) -> Option<u32> {
+        self.partition
+    }
+
+    /// The bytes that `record` points into.
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        self.chunk.data.padded()
+    }
+
+    #[inline(always)]
+    pub fn record(&self) -> Result<Record> {
+        Record::read(&self.bytes()[..self.section_end], self.at)
+    }
+
+    /// The current record and those behind it in the same section.
+    pub fn rest_of_section(&self) -> &[u8] {
+        &self.bytes()[self.at..self.section_end]
+    }
+
+    /// Appends the current `record` to `out`, and moves on.
+    #[inline(always)]
+    pub fn move_record(&mut self, record: Record, out: &mut Block) -> Result<()> {
+        out.extend_prefix(&self.bytes()[record.start..], record.len())?;
+        self.skip(record)
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self, record: Record) -> Result<()> {
+        self.at = record.end;
+        if self.at == self.section_end { self.skip_section() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    pub fn skip_section(&mut self) -> Result<()> {
+        self.at = self.section_end;
+        if self.next_section == self.chunk.sections.len() {
+            self.chunk.clear();
+            (self.next_section, self.at, self.section_end, self.partition) = (0, 0, 0, None);
+            self.source.fill(&mut self.chunk)?;
+        }
+        if let Some(section) = self.chunk.sections.get(self.next_section) {
+            self.next_section += 1;
+            self.section_end = section.end as usize;
+            self.partition = Some(section.partition);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! A file that the task writes: deleted on drop unless it is kept.
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::memory::Block;
+use crate::monitor::Monitor;
+
+pub struct OwnedPath {
+    path: PathBuf,
+    kept: bool,
+}
+
+impl OwnedPath {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn error(&self, action: &'static str, source: io::Error) -> Error {
+        Error::File { action, path: self.path.clone(), source }
+    }
+
+    pub fn keep(mut self) {
+        self.kept = true;
+    }
+}
+
+impl Drop for OwnedPath {
+    fn drop(&mut self) {
+        if !self.kept {
+            // The file may be gone already, and the task's directory goes with the task.
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+pub struct TaskFile<'a> {
+    file: File,
+    path: OwnedPath,
+    pending: Block,
+    write_size: usize,
+    len: u64,
+    monitor: &'a Monitor,
+}
+
+impl<'a> TaskFile<'a> {
+    /// Writes go out `write_size` bytes at a time: the page cache is fastest on aligned blocks.
+    pub fn create(
+        path: PathBuf,
+        mode: u32,
+        write_size: usize,
+        monitor: &'a Monitor,
+    ) -> Result<Self> {
+        let opened =
+            OpenOptions::new().write(true).create(true).truncate(true).mode(mode).open(&path);
+        let file = match opened {
+            Ok(file) => file,
+            Err(source) => return Err(Error::File { action: "create", path, source }),
+        };
+        let path = OwnedPath { path, kept: false };
+        // The job's umask decides, not the process's.
+        file.set_permissions(Permissions::from_mode(mode))
+            .map_err(|source| path.error("set the permissions of", source))?;
+        Ok(Self { file, path, pending: Block::default(), write_size, len: 0, monitor })
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn count_records(&self, records: u64) {
+        self.monitor.count(|work| work.records_written += records);
+    }
+
+    pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        self.len += bytes.len() as u64;
+        loop {
+            let room = self.write_size - self.pending.len();
+            let Some((head, rest)) = bytes.split_at_checked(room) else {
+                return self.pending.extend(bytes);
+            };
+            self.pending.extend(head)?;
+            self.write_pending()?;
+            bytes = rest;
+        }
+    }
+
+    pub fn close(mut self) -> Result<OwnedPath> {
+        self.write_pending()?;
+        Ok(self.path)
+    }
+
+    fn write_pending(&mut self) -> Result<()> {
+        self.file.write_all(&self.pending).map_err(|source| self.path.error("write", source))?;
+        self.monitor.count(|work| work.bytes_written += self.pending.len() as u64);
+        self.pending.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Writes `file.out` and its index, as Hadoop's shuffle reads them.
+
+use std::mem;
+
+use super::{Chunk, Sink, TaskFile};
+use crate::error::{Error, Result};
+use crate::host::Filter;
+
+/// Two lengths of -1.
+const END_MARK: [u8; 2] = [0xff; 2];
+
+/// Filters get at most this much at once, so that a large record does not stretch their output.
+const FILTER_INPUT: usize = 1 << 20;
+
+type OptionalFilter<'a> = Option<Box<dyn Filter + 'a>>;
+
+pub struct OutputWriter<'a> {
+    data: SealedFile<'a>,
+    index: TaskFile<'a>,
+    index_checksum: crc32fast::Hasher,
+    codec: OptionalFilter<'a>,
+    coded: Vec<u8>,
+    /// What the codec makes of no records. Starting a codec is dear, so it is asked once.
+    coded_empty: Option<Vec<u8>>,
+    partitions: u32,
+    next_partition: u32,
+    /// The raw length so far of the segment of `next_partition - 1`, while it is open.
+    open: Option<u64>,
+}
+
+impl<'a> OutputWriter<'a> {
+    pub fn new(
+        file: TaskFile<'a>,
+        index: TaskFile<'a>,
+        partitions: u32,
+        codec: OptionalFilter<'a>,
+        cipher: OptionalFilter<'a>,
+    ) -> Self {
+        let (checksum, encrypted, start, header_len) = Default::default();
+        Self {
+            data: SealedFile { file, cipher, checksum, encrypted, start, header_len },
+            index,
+            index_checksum: crc32fast::Hasher::new(),
+            codec,
+            coded: Vec::new(),
+            coded_empty: None,
+            partitions,
+            next_partition: 0,
+            open: None,
+        }
+    }
+
+    /// Completes both files, and returns the size of `file.out`. They stay only if `confirm` agrees.
+    pub fn finish(mut self, confirm: impl FnOnce() -> Result<()>) -> Result<u64> {
+        self.skip_to(self.partitions)?;
+        self.index.write(&u64::from(self.index_checksum.finalize()).to_be_bytes())?;
+        let size = self.data.file.len();
+        let (data, index) = (self.data.file.close()?, self.index.close()?);
+        confirm()?;
+        data.keep();
+        index.keep();
+        Ok(size)
+    }
+
+    /// Ends the open segment, and writes empty ones up to `partition`.
+    fn skip_to(&mut self, partition: u32) -> Result<()> {
+        if let Some(raw_len) = self.open.take() {
+            self.append(&END_MARK)?;
+            self.through_codec(|codec, out| codec.finish(out))?;
+            self.end_segment(raw_len)?;
+        }
+        while self.next_partition < partition {
+            let empty = self.coded_empty.take().map_or_else(|| self.code_empty(), Ok)?;
+            self.data.begin()?;
+            self.data.write(&empty)?;
+            self.end_segment(0)?;
+            self.coded_empty = Some(empty);
+            self.next_partition += 1;
+        }
+        Ok(())
+    }
+
+    fn code_empty(&mut self) -> Result<Vec<u8>> {
+        let Some(codec) = &mut self.codec else { return Ok(END_MARK.to_vec()) };
+        let mut coded = Vec::new();
+        codec.begin(0, &mut coded)?;
+        codec.write(&END_MARK, &mut coded)?;
+        codec.finish(&mut coded)?;
+        Ok(coded)
+    }
+
+    fn begin_segment(&mut self, partition: u32) -> Result<()> {
+        if partition < self.next_partition || partition >= self.partitions {
+            return Err(Error::Malformed("order of partitions"));
+        }
+        self.skip_to(partition)?;
+        self.next_partition += 1;
+        self.data.begin()?;
+        let start = self.data.start;
+        self.through_codec(|codec, out| codec.begin(start, out))
+    }
+
+    fn append(&mut self, records: &[u8]) -> Result<()> {
+        if self.codec.is_none() {
+            return self.data.write(records);
+        }
+        let mut pieces = records.chunks(FILTER_INPUT);
+        pieces.try_for_each(|piece| self.through_codec(|codec, out| codec.write(piece, out)))
+    }
+
+    fn through_codec(
+        &mut self,
+        step: impl FnOnce(&mut dyn Filter, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(codec) = &mut self.codec else { return Ok(()) };
+        self.coded.clear();
+        step(&mut **codec, &mut self.coded)?;
+        self.data.write(&self.coded)
+    }
+
+    fn end_segment(&mut self, records_len: u64) -> Result<()> {
+        self.data.end()?;
+        let raw_len = self.data.header_len + records_len + END_MARK.len() as u64;
+        let row = [self.data.start, raw_len, self.data.file.len() - self.data.start];
+        let row = row.map(u64::to_be_bytes);
+        self.index_checksum.update(row.as_flattened());
+        self.index.write(row.as_flattened())
+    }
+}
+
+impl Sink for OutputWriter<'_> {
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        for (partition, records) in chunk.partitions() {
+            if self.open.is_none() || partition != self.next_partition - 1 {
+                self.begin_segment(partition)?;
+            }
+            self.append(records)?;
+            *self.open.get_or_insert(0) += records.len() as u64;
+        }
+        self.data.file.count_records(chunk.records);
+        chunk.clear();
+        Ok(())
+    }
+}
+
+/// The layers below the codec: each segment's checksum, then its encryption.
+struct SealedFile<'a> {
+    file: TaskFile<'a>,
+    cipher: OptionalFilter<'a>,
+    checksum: crc32fast::Hasher,
+    encrypted: Vec<u8>,
+    start: u64,
+    /// The cipher's header, which the index counts as raw bytes too.
+    header_len: u64,
+}
+
+impl SealedFile<'_> {
+    fn begin(&mut self) -> Result<()> {
+        let start = self.file.len();
+        self.through_cipher(|cipher, out| cipher.begin(start, out))?;
+        (self.start, self.header_len) = (start, self.file.len() - start);
+        Ok(())
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.checksum.update(bytes);
+        self.encrypt(bytes)
+    }
+
+    fn end(&mut self) -> Result<()> {
+        let checksum = mem::take(&mut self.checksum).finalize();
+        self.encrypt(&checksum.to_be_bytes())?;
+        self.through_cipher(|cipher, out| cipher.finish(out))
+    }
+
+    fn encrypt(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.cipher.is_none() {
+            return self.file.write(bytes);
+        }
+        let mut pieces = bytes.chunks(FILTER_INPUT);
+        pieces.try_for_each(|piece| self.through_cipher(|cipher, out| cipher.write(piece, out)))
+    }
+
+    fn through_cipher(
+        &mut self,
+        step: impl FnOnce(&mut dyn Filter, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(cipher) = &mut self.cipher else { return Ok(()) };
+        self.encrypted.clear();
+        step(&mut **cipher, &mut self.encrypted)?;
+        self.file.write(&self.encrypted)
+    }
+}

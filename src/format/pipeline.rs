@@ -1,0 +1,57 @@
+//! Runs a sink on a thread of its own, so that compressing and writing overlap sorting and merging.
+
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::{mem, thread};
+
+use super::{Chunk, Sink};
+use crate::error::{Error, Result, catching};
+
+/// How many chunks the sink may lag behind.
+const DEPTH: usize = 4;
+
+/// Gives `produce` a sink that forwards to `sink`, which must not call the host.
+pub fn write_in_background(
+    sink: &mut dyn Sink,
+    produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
+) -> Result<()> {
+    let (full, to_write) = sync_channel::<Chunk>(DEPTH);
+    let (written, empty) = sync_channel(DEPTH);
+    let write_all = move || {
+        for mut chunk in to_write {
+            sink.write(&mut chunk)?;
+            // The producer stops taking chunks back after its last one.
+            let _ = written.send(chunk);
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let writer = thread::Builder::new()
+            .name("spillway-writer".to_owned())
+            .spawn_scoped(scope, || catching(write_all))
+            .map_err(Error::system("start the writer thread"))?;
+        let produced = produce(&mut Forwarder { full, empty, lent: 0 });
+        // If the writer failed, the producer only saw a closed channel.
+        writer.join().expect("the writer catches its panics").and(produced)
+    })
+}
+
+struct Forwarder {
+    full: SyncSender<Chunk>,
+    empty: Receiver<Chunk>,
+    lent: usize,
+}
+
+impl Sink for Forwarder {
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        // Large records do not queue up: that would multiply their memory.
+        let may_lend = if chunk.is_stretched() { 0 } else { DEPTH - 1 };
+        let full = mem::replace(chunk, Chunk::new(chunk.target()));
+        self.full.send(full).map_err(|_| Error::Closed)?;
+        self.lent += 1;
+        while self.lent > may_lend {
+            *chunk = self.empty.recv().map_err(|_| Error::Closed)?;
+            self.lent -= 1;
+        }
+        Ok(())
+    }
+}

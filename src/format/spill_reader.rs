@@ -1,0 +1,99 @@
+//! Reads a spill back, and trusts none of it before its checksum.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+
+use byteorder::{ByteOrder, LE};
+
+use super::chunk::Section;
+use super::spill::{FrameSize, Header};
+use super::{Chunk, Run, Source, SpillFormat};
+use crate::error::{Error, Result};
+use crate::memory::Block;
+use crate::monitor::Monitor;
+
+pub struct SpillReader<'a> {
+    file: File,
+    run: &'a Run,
+    format: &'a SpillFormat,
+    monitor: &'a Monitor,
+    frame: u64,
+    packed: Block,
+}
+
+impl<'a> SpillReader<'a> {
+    pub fn open(run: &'a Run, format: &'a SpillFormat, monitor: &'a Monitor) -> Result<Self> {
+        let file = File::open(run.path.path()).map_err(|source| run.path.error("open", source))?;
+        Ok(Self { file, run, format, monitor, frame: 0, packed: Block::default() })
+    }
+
+    fn damaged(&self, reason: &'static str) -> Error {
+        Error::DamagedSpill { path: self.run.path.path().to_owned(), reason }
+    }
+
+    fn read(&self, bytes: &mut [u8]) -> Result<()> {
+        (&self.file).read_exact(bytes).map_err(|source| match source.kind() {
+            ErrorKind::UnexpectedEof => self.damaged("it ends early"),
+            _ => self.run.path.error("read", source),
+        })?;
+        self.monitor.count(|work| work.bytes_read += bytes.len() as u64);
+        Ok(())
+    }
+
+    /// Reads, checks and decrypts the next frame, and returns its unpacked length.
+    fn read_frame(&self, stored: &mut Block) -> Result<usize> {
+        let mut header = Header::default();
+        self.read(&mut header)?;
+        let size = FrameSize::read(&header);
+        if size.stored > self.run.largest.stored || size.raw > self.run.largest.raw {
+            return Err(self.damaged("a frame is longer than any that was written"));
+        }
+        stored.resize(size.stored)?;
+        self.read(stored)?;
+        if header != size.header(self.run.number, self.frame, stored) {
+            return Err(self.damaged("a checksum does not match"));
+        }
+        if let Some(key) = &self.format.key {
+            key.apply(self.run.number, self.frame, stored);
+        }
+        Ok(size.raw)
+    }
+}
+
+impl Source for SpillReader<'_> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        if self.frame == self.run.frames {
+            return Ok(());
+        }
+        if let Some(packing) = self.format.packing {
+            let mut packed = std::mem::take(&mut self.packed);
+            chunk.data.resize(self.read_frame(&mut packed)?)?;
+            if !packing.unpack(&packed, &mut chunk.data) {
+                return Err(self.damaged("a frame does not decompress"));
+            }
+            self.packed = packed;
+        } else {
+            self.read_frame(&mut chunk.data)?;
+        }
+        self.frame += 1;
+        let records_end = read_sections(&chunk.data, &mut chunk.sections)
+            .ok_or_else(|| self.damaged("a frame's partitions are malformed"))?;
+        chunk.data.resize(records_end)
+    }
+}
+
+/// Reads the table at the end of `frame`, and returns where the records end.
+fn read_sections(frame: &[u8], sections: &mut Vec<Section>) -> Option<usize> {
+    let (rest, count) = frame.split_last_chunk()?;
+    let table_size = u32::from_le_bytes(*count) as usize * size_of::<Section>();
+    let (records, table) = rest.split_at(rest.len().checked_sub(table_size)?);
+    sections.extend(
+        table
+            .chunks_exact(size_of::<Section>())
+            .map(|row| Section { partition: LE::read_u32(row), end: LE::read_u32(&row[4..]) }),
+    );
+    let well_formed = sections.is_sorted_by(|a, b| a.partition < b.partition && a.end < b.end)
+        && sections.first()?.end > 0
+        && sections.last()?.end as usize == records.len();
+    well_formed.then_some(records.len())
+}

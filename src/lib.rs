@@ -1,0 +1,29 @@
+//! The native half of Spillway, a map-output collector for Hadoop MapReduce.
+//!
+//! The crate offers no Rust API: its one caller is the Java shim, through `bridge`.
+
+mod bridge;
+mod buffer;
+mod codec;
+mod collector;
+mod combine;
+mod config;
+mod error;
+mod format;
+mod host;
+mod memory;
+mod merge;
+mod monitor;
+mod order;
+mod sort;
+
+/// What the tests reach.
+#[doc(hidden)]
+pub mod testing {
+    pub use crate::collector::Collector;
+    pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
+    pub use crate::error::{Error, Result};
+    pub use crate::host::{
+        CombineStream, Combiner, Comparator, FileKind, Filter, FilterKind, Host, Keys, Task, Work,
+    };
+}

@@ -1,0 +1,9 @@
+//! Memory whose allocation fails with an error, where `Vec` would abort the JVM.
+
+mod block;
+mod prefetch;
+mod region;
+
+pub use block::{Block, copy_short, zeroed};
+pub use prefetch::prefetch;
+pub use region::Region;

@@ -1,0 +1,78 @@
+//! Merges in the order that the host's comparator names.
+
+use crate::error::Result;
+use crate::format::{Chunk, Cursor, Record, Source};
+use crate::host::Keys;
+use crate::monitor::Monitor;
+use crate::order::Winners;
+
+pub struct HostMerge<'a> {
+    cursors: Vec<Cursor<'a>>,
+    /// The partition being merged, and the cursors that have records of it.
+    partition: Option<u32>,
+    members: Vec<usize>,
+    winners: Winners<'a>,
+    monitor: &'a Monitor,
+}
+
+impl<'a> HostMerge<'a> {
+    pub fn new(cursors: Vec<Cursor<'a>>, memory: usize, monitor: &'a Monitor) -> Self {
+        let winners = Winners::new(monitor, memory);
+        Self { cursors, partition: None, members: Vec::new(), winners, monitor }
+    }
+
+    fn begin_partition(&mut self) -> Result<()> {
+        self.partition = self.cursors.iter().filter_map(Cursor::partition).min();
+        let has_records = |&index: &usize| self.cursors[index].partition() == self.partition;
+        self.members = (0..self.cursors.len()).filter(has_records).collect();
+        if self.partition.is_some() { self.winners.begin(self.members.len()) } else { Ok(()) }
+    }
+
+    fn merge_partition(&mut self, partition: u32, chunk: &mut Chunk) -> Result<()> {
+        let (limit, mut records) = (chunk.limit(), 0);
+        while chunk.data.len() < limit {
+            let winner = self.winners.next(|member, window, memory| {
+                load_window(&self.cursors[self.members[member]], partition, window, memory)
+            })?;
+            let Some(member) = winner else {
+                self.partition = None;
+                break;
+            };
+            let cursor = &mut self.cursors[self.members[member]];
+            cursor.move_record(cursor.record()?, &mut chunk.data)?;
+            records += 1;
+        }
+        chunk.mark(partition, records);
+        Ok(())
+    }
+}
+
+fn load_window(
+    cursor: &Cursor<'_>,
+    partition: u32,
+    window: &mut Keys,
+    memory: usize,
+) -> Result<()> {
+    let records =
+        if cursor.partition() == Some(partition) { cursor.rest_of_section() } else { &[] };
+    let mut at = 0;
+    while at < records.len() && window.is_within(memory) {
+        let record = Record::read(records, at)?;
+        window.push(record.key_in(records))?;
+        at = record.end;
+    }
+    Ok(())
+}
+
+impl Source for HostMerge<'_> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        while !chunk.is_full() {
+            if self.partition.is_none() {
+                self.begin_partition()?;
+            }
+            let Some(partition) = self.partition else { break };
+            self.merge_partition(partition, chunk)?;
+        }
+        self.monitor.tick()
+    }
+}

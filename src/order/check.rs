@@ -1,0 +1,75 @@
+//! Holds a declared layout to the job's comparator, on every adjacent pair of the output.
+
+use super::Field;
+use crate::error::{Error, Result};
+use crate::format::{Chunk, Record, Sink};
+use crate::host::{Host, Keys};
+
+pub struct LayoutCheck<'a> {
+    sink: &'a mut dyn Sink,
+    layout: &'a Field,
+    host: &'a dyn Host,
+    memory: usize,
+    partition: u32,
+    /// Starts with the last key checked, if it is of the same partition.
+    keys: Keys,
+    signs: Vec<i32>,
+}
+
+impl<'a> LayoutCheck<'a> {
+    pub fn new(
+        sink: &'a mut dyn Sink,
+        layout: &'a Field,
+        host: &'a dyn Host,
+        memory: usize,
+    ) -> Self {
+        Self { sink, layout, host, memory, partition: 0, keys: Keys::default(), signs: Vec::new() }
+    }
+
+    fn check_keys(&mut self) -> Result<()> {
+        if self.keys.len() < 2 {
+            return Ok(());
+        }
+        self.signs.resize(self.keys.len() - 1, 0);
+        self.host.compare_neighbours(&self.keys, &mut self.signs)?;
+        for (index, &sign) in self.signs.iter().enumerate().filter(|(_, sign)| **sign >= 0) {
+            let (first, second) = (self.keys.get(index), self.keys.get(index + 1));
+            if sign > 0 {
+                return self.fail(first, second, "the job's comparator puts the second first");
+            }
+            // Telling equal keys apart would take them out of their collected order.
+            if first != second && self.sort_key(first) != self.sort_key(second) {
+                return self.fail(first, second, "the job's comparator finds them equal");
+            }
+        }
+        let last = self.keys.get(self.keys.len() - 1).to_vec();
+        self.keys.clear();
+        self.keys.push(&last)
+    }
+
+    fn sort_key(&self, key: &[u8]) -> Option<Vec<u8>> {
+        let mut sort_key = Vec::new();
+        self.layout.encode(key, &mut sort_key).map(|()| sort_key)
+    }
+
+    fn fail(&self, first: &[u8], second: &[u8], verdict: &str) -> Result<()> {
+        let (first, second) = (self.host.describe(first)?, self.host.describe(second)?);
+        Err(Error::Layout(format!("it puts {first} before {second}, but {verdict}")))
+    }
+}
+
+impl Sink for LayoutCheck<'_> {
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        for (partition, records) in chunk.partitions() {
+            if std::mem::replace(&mut self.partition, partition) != partition {
+                self.keys.clear();
+            }
+            Record::for_each(records, |record| {
+                self.keys.push(record.key_in(records))?;
+                if self.keys.is_within(self.memory) { Ok(()) } else { self.check_keys() }
+            })?;
+            self.check_keys()?;
+        }
+        self.sink.write(chunk)
+    }
+}

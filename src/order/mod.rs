@@ -1,0 +1,121 @@
+//! Native key orders. Each maps a key to a *sort key*, whose plain byte order is the job's order.
+
+mod check;
+mod delimited;
+mod encode;
+mod field;
+pub mod piece;
+mod winners;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::config::{Config, OrderSource};
+use crate::error::{Error, Result};
+use crate::format::{Record, vint};
+use crate::host::Host;
+pub use check::LayoutCheck;
+pub use field::Field;
+use field::Kind;
+pub use winners::Winners;
+
+/// An order whose sort key lies in the key itself, so nothing is built or stored. Under it, only
+/// identical keys are equal.
+#[derive(Clone, Copy)]
+pub struct Direct {
+    /// The bytes to pass over; `None` for a vint.
+    header: Option<usize>,
+    /// Bits to invert in the first piece, which holds the whole of any number.
+    pub flip: u128,
+}
+
+impl Direct {
+    fn of(field: &Field) -> Option<Self> {
+        let (header, flip) = match (&field.kind, field.descending) {
+            (Kind::TailAfterVint, false) => (None, 0),
+            (Kind::Tail(header), false) => (Some(*header), 0),
+            (Kind::Fixed(_), false) => (Some(0), 0),
+            (Kind::Signed(_), false) => (Some(0), 1 << 63),
+            (Kind::Signed(_), true) => (Some(0), u64::MAX >> 1),
+            _ => return None,
+        };
+        Some(Self { header, flip: u128::from(flip) << 64 })
+    }
+
+    #[inline(always)]
+    pub fn sort_key(self, bytes: &[u8], record: Record) -> Range<usize> {
+        let header = match self.header {
+            Some(header) => header,
+            None => bytes.get(record.key).map_or(0, |&first| vint::size(first)),
+        };
+        (record.key + header).min(record.value)..record.value
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Method<'a> {
+    Direct(Direct),
+    Encoded(&'a Field),
+    Host,
+}
+
+pub struct KeyOrder {
+    source: OrderSource,
+    field: Option<Field>,
+    handed_to_host: AtomicBool,
+}
+
+impl KeyOrder {
+    pub fn new(config: &Config) -> Result<Self> {
+        let field = match config.order_source {
+            OrderSource::Host => None,
+            _ => Some(Field::parse(&config.key_fields).ok_or(Error::Malformed("key description"))?),
+        };
+        Ok(Self { source: config.order_source, field, handed_to_host: AtomicBool::new(false) })
+    }
+
+    /// How to order now. What was sorted natively before a hand-over is in the host's order too.
+    pub fn method(&self) -> Method<'_> {
+        match &self.field {
+            Some(field) if !self.handed_to_host.load(Ordering::Relaxed) => Direct::of(field)
+                .filter(|_| self.source == OrderSource::Exact)
+                .map_or(Method::Encoded(field), Method::Direct),
+            _ => Method::Host,
+        }
+    }
+
+    pub fn declared_layout(&self) -> Option<&Field> {
+        self.field.as_ref().filter(|_| self.source == OrderSource::Declared)
+    }
+
+    /// Whether records carry a sort key in the buffer. It is empty after a hand-over.
+    pub fn stores_sort_keys(&self) -> bool {
+        self.field.is_some() && !matches!(self.method(), Method::Direct(_))
+    }
+
+    /// Sees a key before any sort does, and builds its sort key. A key that does not fit its fields
+    /// hands the task to the host's comparator, or fails a declared layout.
+    #[inline]
+    pub fn admit(&self, key: &[u8], sort_key: &mut Vec<u8>, host: &dyn Host) -> Result<()> {
+        sort_key.clear();
+        match &self.field {
+            Some(field) if !self.handed_to_host.load(Ordering::Relaxed) => {
+                if field.encode(key, sort_key).is_none() {
+                    sort_key.clear();
+                    return self.reject(key, host);
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn reject(&self, key: &[u8], host: &dyn Host) -> Result<()> {
+        if self.source == OrderSource::Declared {
+            let key = host.describe(key)?;
+            return Err(Error::Layout(format!("this key is too short for it: {key}")));
+        }
+        if self.handed_to_host.swap(true, Ordering::Relaxed) { Ok(()) } else { host.take_over() }
+    }
+}

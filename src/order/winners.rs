@@ -1,0 +1,70 @@
+//! A merge whose comparisons the host makes. It holds a window of keys from each run, and answers
+//! with the runs that win, until one of the windows is used up.
+
+use crate::error::{Error, Result};
+use crate::host::Keys;
+use crate::monitor::Monitor;
+
+pub struct Winners<'a> {
+    monitor: &'a Monitor,
+    memory: usize,
+    runs: usize,
+    /// The runs that have had their first window.
+    started: usize,
+    window: Keys,
+    /// Keys that the host has, and that have not won yet.
+    undecided: usize,
+    winners: Vec<i32>,
+    next: usize,
+}
+
+impl<'a> Winners<'a> {
+    pub fn new(monitor: &'a Monitor, memory: usize) -> Self {
+        let (window, winners) = Default::default();
+        Self { monitor, memory, runs: 0, started: 0, window, undecided: 0, winners, next: 0 }
+    }
+
+    pub fn begin(&mut self, runs: usize) -> Result<()> {
+        self.winners.clear();
+        (self.runs, self.started, self.undecided, self.next) = (runs, 0, 0, 0);
+        self.monitor.host().begin_merge(runs)
+    }
+
+    /// The run whose record comes next. The caller takes that record before it asks again.
+    ///
+    /// `load(run, window, memory)` adds the keys of the run's first records that have not been taken.
+    #[inline(always)]
+    pub fn next(
+        &mut self,
+        load: impl FnMut(usize, &mut Keys, usize) -> Result<()>,
+    ) -> Result<Option<usize>> {
+        if self.next == self.winners.len() {
+            self.ask_host(load)?;
+        }
+        let winner = self.winners.get(self.next).map(|&run| run as usize);
+        self.next += usize::from(winner.is_some());
+        Ok(winner)
+    }
+
+    #[inline(never)]
+    fn ask_host(
+        &mut self,
+        mut load: impl FnMut(usize, &mut Keys, usize) -> Result<()>,
+    ) -> Result<()> {
+        let used_up = self.winners.last().map(|&run| run as usize);
+        for run in (self.started..self.runs).chain(used_up) {
+            self.window.clear();
+            load(run, &mut self.window, self.memory / self.runs)?;
+            self.undecided += self.window.len();
+            self.winners.resize(self.undecided, 0);
+            let decided = self.monitor.host().merge(run, &self.window, &mut self.winners)?;
+            self.winners.truncate(decided);
+            self.undecided -= self.winners.len();
+        }
+        (self.started, self.next) = (self.runs, 0);
+        if self.winners.is_empty() && self.undecided > 0 {
+            return Err(Error::Malformed("merge order"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Sorts with the host's comparator: in slices that bound its memory, which it then merges.
+
+use std::ops::Range;
+
+use super::{Sorter, prefetch_ahead, record_of};
+use crate::error::{Error, Result};
+use crate::host::Keys;
+use crate::monitor::Monitor;
+use crate::order::Winners;
+use crate::order::piece::{self, Piece};
+
+pub struct HostSorter<'a> {
+    memory: usize,
+    keys: Keys,
+    answers: Vec<i32>,
+    monitor: &'a Monitor,
+}
+
+impl<'a> HostSorter<'a> {
+    pub fn new(memory: usize, monitor: &'a Monitor) -> Self {
+        Self { memory, keys: Keys::default(), answers: Vec::new(), monitor }
+    }
+
+    /// Sorts as many of the first entries as fit the memory, and returns how many.
+    fn sort_slice(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<usize> {
+        self.keys.clear();
+        let len = gather_keys(bytes, entries, &mut self.keys, self.memory)?;
+        self.answers.resize(len, 0);
+        self.monitor.host().sort(&self.keys, &mut self.answers)?;
+        for answer in &mut self.answers {
+            let entry =
+                entries[..len].get(*answer as usize).ok_or(Error::Malformed("permutation"))?;
+            *answer = piece::tag(*entry) as i32;
+        }
+        for (entry, &tag) in entries.iter_mut().zip(&self.answers) {
+            *entry = piece::ranked(0, tag as u32);
+        }
+        Ok(len)
+    }
+
+    fn merge_slices(
+        &self,
+        bytes: &[u8],
+        entries: &mut [Piece],
+        mut slices: Vec<Range<usize>>,
+    ) -> Result<()> {
+        let mut winners = Winners::new(self.monitor, self.memory);
+        winners.begin(slices.len())?;
+        let mut rank = 0;
+        while let Some(slice) = winners.next(|slice, window, memory| {
+            gather_keys(bytes, &entries[slices[slice].clone()], window, memory).map(drop)
+        })? {
+            let entry =
+                &mut entries[slices[slice].next().ok_or(Error::Malformed("merge order"))?];
+            *entry = piece::ranked(rank, piece::tag(*entry) as u32);
+            rank += 1;
+        }
+        entries.sort_unstable();
+        Ok(())
+    }
+}
+
+impl Sorter for HostSorter<'_> {
+    fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
+        if entries.len() < 2 {
+            return Ok(());
+        }
+        let (mut slices, mut start) = (Vec::new(), 0);
+        while start < entries.len() {
+            let end = start + self.sort_slice(bytes, &mut entries[start..])?;
+            slices.push(start..end);
+            start = end;
+        }
+        if slices.len() > 1 {
+            (self.keys, self.answers) = Default::default();
+            self.merge_slices(bytes, entries, slices)?;
+        }
+        Ok(())
+    }
+
+    fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
+        let (mut rank, mut last) = (0, 0);
+        if let Some(first) = entries.first_mut() {
+            *first = piece::ranked(rank, piece::tag(*first) as u32);
+        }
+        while last + 1 < entries.len() {
+            self.keys.clear();
+            self.keys.push(record_of(bytes, entries[last]).key_in(bytes))?;
+            let len = gather_keys(bytes, &entries[last + 1..], &mut self.keys, self.memory)?;
+            self.answers.resize(len, 0);
+            self.monitor.host().compare_neighbours(&self.keys, &mut self.answers)?;
+            for (entry, &sign) in entries[last + 1..].iter_mut().zip(&self.answers) {
+                rank += usize::from(sign != 0);
+                *entry = piece::ranked(rank, piece::tag(*entry) as u32);
+            }
+            last += len;
+        }
+        Ok(())
+    }
+}
+
+/// Appends the first entry's key, and more while they fit `memory`. Returns how many.
+fn gather_keys(bytes: &[u8], entries: &[Piece], keys: &mut Keys, memory: usize) -> Result<usize> {
+    let mut len = 0;
+    while len < entries.len() && (len == 0 || keys.is_within(memory)) {
+        prefetch_ahead(bytes, entries, len);
+        keys.push(record_of(bytes, entries[len]).key_in(bytes))?;
+        len += 1;
+    }
+    Ok(len)
+}

@@ -1,0 +1,107 @@
+//! Turns a buffer into a source of sorted records.
+
+mod grouped;
+mod hosted;
+mod native;
+mod plain;
+mod radix;
+
+use hosted::HostSorter;
+use native::NativeSorter;
+
+use crate::buffer::{Buffer, SortKeys, StoreParts};
+use crate::error::Result;
+use crate::format::{Record, Source, batch};
+use crate::monitor::Monitor;
+use crate::order::Method;
+use crate::order::piece::{self, Piece};
+
+pub struct SortPlan<'a> {
+    pub method: Method<'a>,
+    pub scratch_memory: usize,
+    pub host_memory: usize,
+    /// Sorts everything before the first record is read. Otherwise each partition is sorted when
+    /// its turn comes, while the one before is being written.
+    pub eager: bool,
+}
+
+pub fn sort<'a>(
+    buffer: &'a mut Buffer,
+    plan: &SortPlan<'_>,
+    monitor: &'a Monitor,
+) -> Result<Box<dyn Source + 'a>> {
+    let (mut parts, log) = buffer.seal();
+    let keys = match plan.method {
+        Method::Direct(direct) => Some(SortKeys::InKey(direct)),
+        Method::Encoded(_) => Some(SortKeys::BehindRecord),
+        Method::Host => None,
+    };
+    distribute(&mut parts, keys)?;
+    let sorter: Box<dyn Sorter> = match keys {
+        Some(keys) => {
+            let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
+            Box::new(NativeSorter::new(keys, scratch, monitor)?)
+        }
+        None => Box::new(HostSorter::new(plan.host_memory, monitor)),
+    };
+    Ok(match log {
+        Some(log) => Box::new(grouped::GroupedRecords::new(parts, log, sorter, monitor)?),
+        // The host merges one thing at a time, and a merge of runs may be about to start.
+        None => Box::new(plain::PlainRecords::new(
+            parts,
+            sorter,
+            plan.eager || keys.is_none(),
+            monitor,
+        )?),
+    })
+}
+
+/// Orders the entries of one partition. An entry's tag is its record's offset in `bytes`.
+trait Sorter: Send {
+    fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()>;
+
+    /// Rewrites sorted entries of distinct keys, so that equal keys have the same rank.
+    fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()>;
+}
+
+/// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
+/// their ends.
+fn distribute(parts: &mut StoreParts<'_>, keys: Option<SortKeys>) -> Result<()> {
+    let mut start = 0;
+    for count in parts.partition_counts.iter_mut() {
+        start += std::mem::replace(count, start);
+    }
+    let flip = if let Some(SortKeys::InKey(direct)) = keys { direct.flip } else { 0 };
+    let (bytes, mut at) = (&*parts.records, 0);
+    while at < parts.records_end {
+        let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
+        let key = keys.map_or(0..0, |keys| keys.locate(bytes, record));
+        let next = &mut parts.partition_counts[batch::partition_of(bytes, record) as usize];
+        parts.entries[*next as usize] =
+            piece::of(&bytes[key.start..], key.len(), record.start as u32) ^ flip;
+        *next += 1;
+        at = if parts.has_sort_keys {
+            SortKeys::BehindRecord.locate(bytes, record).end
+        } else {
+            record.end
+        };
+    }
+    Ok(())
+}
+
+/// How many entries ahead of its use a record is prefetched.
+const LOOK_AHEAD: usize = 12;
+
+/// Asks for the first two cache lines of the record whose turn comes `LOOK_AHEAD` after `index`.
+#[inline(always)]
+fn prefetch_ahead(bytes: &[u8], entries: &[Piece], index: usize) {
+    if let Some(&entry) = entries.get(index + LOOK_AHEAD) {
+        crate::memory::prefetch(bytes, piece::tag(entry));
+        crate::memory::prefetch(bytes, piece::tag(entry) + 63);
+    }
+}
+
+#[inline(always)]
+fn record_of(bytes: &[u8], entry: Piece) -> Record {
+    Record::read(bytes, piece::tag(entry)).expect("a stored record")
+}

@@ -1,0 +1,143 @@
+//! Sorts by each key's first piece, then settles ties with the next piece that can differ.
+
+use std::ops::Range;
+
+use super::radix::Radix;
+use super::{LOOK_AHEAD, Sorter, prefetch_ahead, record_of};
+use crate::buffer::SortKeys;
+use crate::error::Result;
+use crate::memory::prefetch;
+use crate::monitor::Monitor;
+use crate::order::piece::{self, Piece};
+
+/// Sorting this many entries takes long enough to report.
+const WORTH_REPORTING: usize = 1 << 16;
+
+/// Skipping fewer shared bytes than this does not pay for looking.
+const WORTH_SKIPPING: usize = 4;
+
+pub struct NativeSorter<'a> {
+    keys: SortKeys,
+    radix: Radix,
+    /// Ranges whose ties are still to be settled. It stands in for recursion on key length.
+    open: Vec<Level>,
+    monitor: &'a Monitor,
+}
+
+struct Level {
+    entries: Range<usize>,
+    /// Where in the sort keys the entries' pieces start.
+    depth: usize,
+}
+
+impl<'a> NativeSorter<'a> {
+    pub fn new(keys: SortKeys, scratch_len: usize, monitor: &'a Monitor) -> Result<Self> {
+        Ok(Self { keys, radix: Radix::new(scratch_len)?, open: Vec::new(), monitor })
+    }
+
+    #[inline(always)]
+    fn locate(&self, bytes: &[u8], entry: Piece) -> Range<usize> {
+        self.keys.locate(bytes, record_of(bytes, entry))
+    }
+
+    fn sort_pieces(&mut self, entries: &mut [Piece]) -> Result<()> {
+        self.radix.sort(entries);
+        if entries.len() >= WORTH_REPORTING { self.monitor.tick() } else { Ok(()) }
+    }
+
+    /// Moves `depth` past the bytes that all of `tied` share. Its window doubles, so that it never
+    /// reads much further than that.
+    fn skip_shared(&self, bytes: &[u8], tied: &[Piece], mut depth: usize) -> usize {
+        let first = &bytes[self.locate(bytes, tied[0])];
+        let mut window = 64;
+        loop {
+            let mut shared = &first[depth..first.len().min(depth + window)];
+            for (index, &entry) in tied.iter().enumerate().skip(1) {
+                prefetch_ahead(bytes, tied, index);
+                let key = &bytes[self.locate(bytes, entry)][depth..];
+                shared = &shared[..common_prefix(shared, key)];
+                if shared.len() < WORTH_SKIPPING {
+                    return depth;
+                }
+            }
+            depth += shared.len();
+            if shared.len() < window {
+                return depth;
+            }
+            window *= 2;
+        }
+    }
+
+    fn load_pieces(&self, bytes: &[u8], tied: &mut [Piece], depth: usize) {
+        for index in 0..tied.len() {
+            prefetch_ahead(bytes, tied, index);
+            let key = self.locate(bytes, tied[index]);
+            let tag = piece::tag(tied[index]) as u32;
+            tied[index] = piece::of(&bytes[key.start + depth..], key.len() - depth, tag);
+        }
+    }
+}
+
+impl Sorter for NativeSorter<'_> {
+    fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
+        self.sort_pieces(entries)?;
+        self.open.push(Level { entries: 0..entries.len(), depth: 0 });
+        while let Some(level) = self.open.last_mut() {
+            let Some(tied) = next_tie(entries, level.entries.clone()) else {
+                self.open.pop();
+                continue;
+            };
+            level.entries.start = tied.end;
+            let depth = level.depth + piece::WIDTH;
+            // Small groups are common, so this reaches into the next ones.
+            for &entry in entries[tied.start..].iter().take(LOOK_AHEAD) {
+                prefetch(bytes, piece::tag(entry));
+                prefetch(bytes, piece::tag(entry) + 63);
+            }
+            let group = &mut entries[tied.clone()];
+            let depth = self.skip_shared(bytes, group, depth);
+            self.load_pieces(bytes, group, depth);
+            self.sort_pieces(group)?;
+            self.open.push(Level { entries: tied, depth });
+        }
+        Ok(())
+    }
+
+    fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
+        let (mut rank, mut previous) = (0, None);
+        for index in 0..entries.len() {
+            if let SortKeys::BehindRecord = self.keys {
+                prefetch_ahead(bytes, entries, index);
+                let key = Some(&bytes[self.locate(bytes, entries[index])]);
+                rank += usize::from(std::mem::replace(&mut previous, key) != key);
+            } else {
+                rank += 1;
+            }
+            entries[index] = piece::ranked(rank, piece::tag(entries[index]) as u32);
+        }
+        Ok(())
+    }
+}
+
+/// The first entries in `range` that have the same piece and keys that go on.
+fn next_tie(entries: &[Piece], range: Range<usize>) -> Option<Range<usize>> {
+    let is_tie = |pair: &[Piece]| piece::same_bytes(pair[0], pair[1]) && piece::goes_on(pair[0]);
+    let start = range.start + entries[range.clone()].windows(2).position(is_tie)?;
+    let group = entries[start..range.end].iter();
+    Some(
+        start..start + group.take_while(|&&entry| piece::same_bytes(entry, entries[start])).count(),
+    )
+}
+
+#[inline(always)]
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut len = 0;
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let differing = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
+        if differing != 0 {
+            return len + differing.trailing_zeros() as usize / 8;
+        }
+        len += 8;
+    }
+    len + a[len..].iter().zip(&b[len..]).take_while(|(a, b)| a == b).count()
+}
