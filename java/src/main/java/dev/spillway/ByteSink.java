@@ -1,0 +1,85 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+
+/** A growing array that takes no lock. */
+final class ByteSink extends OutputStream {
+  /** A record must fit one Java array, with room to spare for its batch and its framing. */
+  static final int MAX_RECORD_MB = 2000;
+
+  private static final int MAX_LENGTH = (MAX_RECORD_MB + 1) << 20;
+
+  /** An array beyond this size was stretched by a large record, and is not kept. */
+  private static final int KEPT_SIZE = 1 << 20;
+
+  private final int usualSize;
+
+  byte[] bytes;
+  int length;
+
+  ByteSink(int usualSize) {
+    this.usualSize = usualSize;
+    bytes = new byte[usualSize];
+  }
+
+  void clear() {
+    length = 0;
+    if (bytes.length > KEPT_SIZE) {
+      bytes = new byte[usualSize];
+    }
+  }
+
+  /** Lengthens the contents by {@code count} bytes, and returns where they start. */
+  int claim(int count) throws IOException {
+    int start = length;
+    if (count > bytes.length - start) {
+      grow((long) start + count);
+    }
+    length = start + count;
+    return start;
+  }
+
+  private void grow(long needed) throws IOException {
+    if (needed > MAX_LENGTH) {
+      throw new IOException(
+          "Spillway: a record is larger than the limit of " + MAX_RECORD_MB + " MiB");
+    }
+    long size = Math.max(needed + usualSize, bytes.length * 3L / 2);
+    bytes = Arrays.copyOf(bytes, (int) Math.min(size, MAX_LENGTH));
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    int at = claim(1);
+    bytes[at] = (byte) value;
+  }
+
+  @Override
+  public void write(byte[] source, int offset, int count) throws IOException {
+    if (count < 0) {
+      throw new IndexOutOfBoundsException("length " + count);
+    }
+    int at = claim(count);
+    System.arraycopy(source, offset, bytes, at, count);
+  }
+
+  void writeInt(int value) throws IOException {
+    int at = claim(Integer.BYTES);
+    putInt(bytes, at, value);
+  }
+
+  void writeLong(long value) throws IOException {
+    int at = claim(Long.BYTES);
+    putInt(bytes, at, (int) (value >>> Integer.SIZE));
+    putInt(bytes, at + Integer.BYTES, (int) value);
+  }
+
+  static void putInt(byte[] bytes, int at, int value) {
+    bytes[at + 3] = (byte) value;
+    bytes[at + 2] = (byte) (value >>> 8);
+    bytes[at + 1] = (byte) (value >>> 16);
+    bytes[at] = (byte) (value >>> 24);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.mapred.JobConf;
+
+/** Where the output is compressed, and with which settings. */
+final class CodecPlan {
+  /** {@code src/bridge/config.rs} knows this order. */
+  enum Kind {
+    NONE,
+    ZLIB,
+    GZIP,
+    SNAPPY,
+    LZ4,
+    BZIP2,
+    ZSTD,
+    JAVA
+  }
+
+  private static final String HADOOP = "org.apache.hadoop.io.compress.";
+  private static final String ZLIB_LEVEL = "zlib.compress.level";
+  private static final String USUAL_ZLIB_LEVEL = "DEFAULT_COMPRESSION";
+  private static final String USUAL_ZLIB_STRATEGY = "DEFAULT_STRATEGY";
+
+  /** In a smaller buffer, a block's worst-case overhead leaves next to no room. */
+  private static final int MIN_READER_BUFFER = 64;
+
+  /** Null if the output is not compressed. */
+  final Class<? extends CompressionCodec> codecClass;
+
+  Kind kind = Kind.JAVA;
+  int level;
+  int readerBuffer;
+  int workFactor;
+
+  private CodecPlan(Class<? extends CompressionCodec> codecClass) {
+    this.codecClass = codecClass;
+  }
+
+  static CodecPlan of(JobConf job) throws IOException {
+    if (!job.getCompressMapOutput()) {
+      CodecPlan none = new CodecPlan(null);
+      none.kind = Kind.NONE;
+      return none;
+    }
+    CodecPlan plan = new CodecPlan(job.getMapOutputCompressorClass(DefaultCodec.class));
+    plan.chooseNative(job);
+    return plan;
+  }
+
+  /** Leaves to Java what the native libraries do not offer: zlib's strategies and LZ4's HC mode. */
+  private void chooseNative(JobConf job) throws IOException {
+    switch (codecClass.getName()) {
+      case HADOOP + "DefaultCodec":
+      case HADOOP + "DeflateCodec":
+        chooseDeflate(Kind.ZLIB, job);
+        break;
+      case HADOOP + "GzipCodec":
+        chooseDeflate(Kind.GZIP, job);
+        break;
+      case HADOOP + "SnappyCodec":
+        kind = Kind.SNAPPY;
+        readerBuffer = readerBuffer(job, "io.compression.codec.snappy.buffersize");
+        break;
+      case HADOOP + "Lz4Codec":
+        kind = job.getBoolean("io.compression.codec.lz4.use.lz4hc", false) ? Kind.JAVA : Kind.LZ4;
+        readerBuffer = readerBuffer(job, "io.compression.codec.lz4.buffersize");
+        break;
+      case HADOOP + "BZip2Codec":
+        kind = Kind.BZIP2;
+        level = Settings.integer(job, "bzip2.compress.blocksize", 9, 1, 9);
+        workFactor = Settings.integer(job, "bzip2.compress.workfactor", 30, 0, 250);
+        break;
+      case HADOOP + "ZStandardCodec":
+        kind = Kind.ZSTD;
+        level = Settings.integer(job, "io.compression.codec.zstd.level", 3);
+        break;
+      default:
+        break;
+    }
+  }
+
+  private void chooseDeflate(Kind framing, JobConf job) throws IOException {
+    List<String> levels =
+        Arrays.asList(
+            "NO_COMPRESSION",
+            "BEST_SPEED",
+            "TWO",
+            "THREE",
+            "FOUR",
+            "FIVE",
+            "SIX",
+            "SEVEN",
+            "EIGHT",
+            "BEST_COMPRESSION");
+    String name = Settings.constant(job, ZLIB_LEVEL, USUAL_ZLIB_LEVEL);
+    level = levels.indexOf(name.equals(USUAL_ZLIB_LEVEL) ? "SIX" : name);
+    if (level < 0) {
+      throw Settings.invalid(job, ZLIB_LEVEL, USUAL_ZLIB_LEVEL + " or one of " + levels);
+    }
+    String strategy = Settings.constant(job, "zlib.compress.strategy", USUAL_ZLIB_STRATEGY);
+    kind = strategy.equals(USUAL_ZLIB_STRATEGY) ? framing : Kind.JAVA;
+  }
+
+  private static int readerBuffer(JobConf job, String name) throws IOException {
+    return Settings.integer(job, name, 256 << 10, MIN_READER_BUFFER, Integer.MAX_VALUE);
+  }
+
+  @Override
+  public String toString() {
+    if (kind == Kind.NONE) {
+      return "none";
+    }
+    return (kind == Kind.JAVA ? "in Java, by " : "native, as ") + codecClass.getName();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.spillway;
+
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** Where the job's combiner runs. */
+final class CombinerPlan {
+  /** {@code src/bridge/config.rs} knows this order. */
+  enum Kind {
+    NONE,
+    INT_SUM,
+    LONG_SUM,
+    JAVA
+  }
+
+  final Kind kind;
+
+  /** Null if there is none. */
+  final Class<?> combinerClass;
+
+  final boolean isOldApi;
+
+  CombinerPlan(JobConf job, RecordTypes types, OrderPlan order) {
+    isOldApi = job.getCombinerClass() != null;
+    combinerClass =
+        isOldApi ? job.getCombinerClass() : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
+    // The native sum groups identical bytes, which must be just what the comparator groups.
+    boolean maySum =
+        order.source == OrderPlan.Source.EXACT
+            && types.valueIsWritable
+            && job.get(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS) == null;
+    if (combinerClass == null) {
+      kind = Kind.NONE;
+    } else {
+      kind = maySum ? nativeSum(combinerClass.getName(), types.valueClass) : Kind.JAVA;
+    }
+  }
+
+  private static Kind nativeSum(String combiner, Class<?> valueClass) {
+    switch (combiner) {
+      case "org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer":
+        return valueClass == IntWritable.class ? Kind.INT_SUM : Kind.JAVA;
+      case "org.apache.hadoop.mapreduce.lib.reduce.LongSumReducer":
+      case "org.apache.hadoop.mapred.lib.LongSumReducer":
+        return valueClass == LongWritable.class ? Kind.LONG_SUM : Kind.JAVA;
+      default:
+        return Kind.JAVA;
+    }
+  }
+
+  @Override
+  public String toString() {
+    if (kind == Kind.NONE) {
+      return "none";
+    }
+    return (kind == Kind.JAVA ? "in Java, by " : "native, as ") + combinerClass.getName();
+  }
+}

@@ -1,0 +1,153 @@
+package dev.spillway;
+
+import java.io.DataOutputStream;
+import java.io.IOException;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.io.serializer.SerializationFactory;
+import org.apache.hadoop.io.serializer.Serializer;
+
+/** Serializes the keys, or the values. The commonest Writables pass their serializer by. */
+abstract class FieldWriter {
+  abstract void write(Object field) throws IOException;
+
+  /** Forgets whatever a failed {@link #write} left buffered. */
+  void recover() {}
+
+  static FieldWriter of(
+      Class<?> type, boolean isWritable, SerializationFactory serializations, ByteSink sink)
+      throws IOException {
+    if (isWritable && type == Text.class) {
+      return new OfText(sink);
+    } else if (isWritable && type == BytesWritable.class) {
+      return new OfBytes(sink);
+    } else if (isWritable && type == IntWritable.class) {
+      return new OfInt(sink);
+    } else if (isWritable && type == LongWritable.class) {
+      return new OfLong(sink);
+    }
+    return new Serialized(type, serializations, sink);
+  }
+
+  private static final class OfText extends FieldWriter {
+    private final ByteSink sink;
+    private final DataOutputStream out;
+
+    OfText(ByteSink sink) {
+      this.sink = sink;
+      out = new DataOutputStream(sink);
+    }
+
+    @Override
+    void write(Object field) throws IOException {
+      Text text = (Text) field;
+      int length = text.getLength();
+      if (length <= Byte.MAX_VALUE) {
+        int at = sink.claim(1 + length);
+        sink.bytes[at] = (byte) length;
+        System.arraycopy(text.getBytes(), 0, sink.bytes, at + 1, length);
+      } else {
+        WritableUtils.writeVInt(out, length);
+        sink.write(text.getBytes(), 0, length);
+      }
+    }
+  }
+
+  private static final class OfBytes extends FieldWriter {
+    private final ByteSink sink;
+
+    OfBytes(ByteSink sink) {
+      this.sink = sink;
+    }
+
+    @Override
+    void write(Object field) throws IOException {
+      BytesWritable bytes = (BytesWritable) field;
+      sink.writeInt(bytes.getLength());
+      sink.write(bytes.getBytes(), 0, bytes.getLength());
+    }
+  }
+
+  private static final class OfInt extends FieldWriter {
+    private final ByteSink sink;
+
+    OfInt(ByteSink sink) {
+      this.sink = sink;
+    }
+
+    @Override
+    void write(Object field) throws IOException {
+      sink.writeInt(((IntWritable) field).get());
+    }
+  }
+
+  private static final class OfLong extends FieldWriter {
+    private final ByteSink sink;
+
+    OfLong(ByteSink sink) {
+      this.sink = sink;
+    }
+
+    @Override
+    void write(Object field) throws IOException {
+      sink.writeLong(((LongWritable) field).get());
+    }
+  }
+
+  private static final class Serialized extends FieldWriter {
+    private final Class<Object> type;
+    private final SerializationFactory serializations;
+    private final ByteSink sink;
+
+    /** Null after a failure, until the next write. */
+    private Serializer<Object> serializer;
+
+    @SuppressWarnings("unchecked")
+    Serialized(Class<?> type, SerializationFactory serializations, ByteSink sink)
+        throws IOException {
+      this.type = (Class<Object>) type;
+      this.serializations = serializations;
+      this.sink = sink;
+      open();
+    }
+
+    private void open() throws IOException {
+      int length = sink.length;
+      Serializer<Object> opened = serializations.getSerializer(type);
+      // Some Writables count on a DataOutputStream, which is what stock gives them.
+      opened.open(
+          new DataOutputStream(sink) {
+            @Override
+            public void write(int value) throws IOException {
+              sink.write(value);
+              written++;
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int count) throws IOException {
+              sink.write(bytes, offset, count);
+              written += count;
+            }
+          });
+      // As in stock, a stream header belongs to no record.
+      sink.length = length;
+      serializer = opened;
+    }
+
+    @Override
+    void write(Object field) throws IOException {
+      if (serializer == null) {
+        open();
+      }
+      serializer.serialize(field);
+    }
+
+    @Override
+    void recover() {
+      serializer = null;
+    }
+  }
+}

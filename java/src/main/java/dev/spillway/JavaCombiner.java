@@ -1,0 +1,129 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.Task;
+import org.apache.hadoop.mapreduce.ReduceContext;
+import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.StatusReporter;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.lib.reduce.WrappedReducer;
+import org.apache.hadoop.mapreduce.task.ReduceContextImpl;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** Runs the job's combiner, a new instance for each partition, on Hadoop's own value iterators. */
+final class JavaCombiner<K, V> {
+  private final JobConf job;
+  private final CombinerPlan plan;
+  private final TaskContext task;
+  private final Class<K> keyClass;
+  private final Class<V> valueClass;
+  private final RawComparator<K> grouping;
+  private final Counter inputRecords;
+  private final CombineStream<K, V> stream;
+
+  @SuppressWarnings("unchecked")
+  JavaCombiner(TaskPlan plan, TaskContext task) throws IOException {
+    job = plan.job;
+    this.plan = plan.combiner;
+    this.task = task;
+    keyClass = (Class<K>) plan.types.keyClass;
+    valueClass = (Class<V>) plan.types.valueClass;
+    RawComparator<K> comparator = job.getCombinerKeyGroupingComparator();
+    // Hadoop's own comparators keep no state.
+    boolean isShared =
+        comparator == plan.order.comparator && plan.order.source != OrderPlan.Source.EXACT;
+    grouping = isShared ? new Locking<>(comparator) : comparator;
+    inputRecords = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
+    stream = new CombineStream<>(plan.types, task.counter(TaskCounter.COMBINE_OUTPUT_RECORDS));
+  }
+
+  void combine(long nativeStream) throws IOException {
+    stream.attach(nativeStream);
+    try {
+      if (plan.isOldApi) {
+        runOldApi();
+      } else {
+        runNewApi();
+      }
+      stream.pushOutput();
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      throw (IOException)
+          new InterruptedIOException("Spillway: the combiner was interrupted").initCause(interrupt);
+    } finally {
+      stream.detach();
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private void runOldApi() throws IOException {
+    try (org.apache.hadoop.mapred.Reducer<K, V, K, V> combiner =
+        (org.apache.hadoop.mapred.Reducer<K, V, K, V>)
+            ReflectionUtils.newInstance(plan.combinerClass, job)) {
+      GroupIterator<K, V> values = new GroupIterator<>(this);
+      for (; values.more(); values.nextKey()) {
+        combiner.reduce(values.getKey(), values, stream, task.reporter);
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private void runNewApi() throws IOException, InterruptedException {
+    Reducer<K, V, K, V> combiner =
+        (Reducer<K, V, K, V>) ReflectionUtils.newInstance(plan.combinerClass, job);
+    ReduceContext<K, V, K, V> context =
+        new ReduceContextImpl<>(
+            job,
+            task.id,
+            stream,
+            null,
+            inputRecords,
+            stream,
+            null,
+            (StatusReporter) task.reporter,
+            grouping,
+            keyClass,
+            valueClass);
+    combiner.run(new WrappedReducer<K, V, K, V>().getReducerContext(context));
+  }
+
+  /** Makes the public methods of Hadoop's iterator callable: their own class is not public. */
+  private static final class GroupIterator<K, V> extends Task.CombineValuesIterator<K, V> {
+    GroupIterator(JavaCombiner<K, V> combiner) throws IOException {
+      super(
+          combiner.stream,
+          combiner.grouping,
+          combiner.keyClass,
+          combiner.valueClass,
+          combiner.job,
+          combiner.task.reporter,
+          combiner.inputRecords);
+    }
+  }
+
+  private static final class Locking<K> implements RawComparator<K> {
+    private final RawComparator<K> shared;
+
+    Locking(RawComparator<K> shared) {
+      this.shared = shared;
+    }
+
+    @Override
+    public int compare(K first, K second) {
+      synchronized (shared) {
+        return shared.compare(first, second);
+      }
+    }
+
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      synchronized (shared) {
+        return shared.compare(b1, s1, l1, b2, s2, l2);
+      }
+    }
+  }
+}

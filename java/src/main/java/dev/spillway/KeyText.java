@@ -1,0 +1,44 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.io.serializer.Deserializer;
+import org.apache.hadoop.util.StringUtils;
+
+/** Shows a serialized key in an error message. */
+final class KeyText {
+  private static final int MAX_BYTES = 64;
+  private static final int MAX_CHARS = 200;
+
+  private KeyText() {}
+
+  static String of(ByteBuffer key, TaskPlan plan) {
+    if (plan.cipher != CipherPlan.NONE) {
+      return "(a key, hidden because the job encrypts its spills)";
+    }
+    byte[] bytes = new byte[key.remaining()];
+    key.get(bytes);
+    String hex =
+        StringUtils.byteToHexString(Arrays.copyOf(bytes, Math.min(bytes.length, MAX_BYTES)));
+    return ownText(bytes, plan.types) + "(bytes " + hex + (bytes.length > MAX_BYTES ? "...)" : ")");
+  }
+
+  /** The key's own {@code toString}, quoted, if it has one that works. */
+  private static String ownText(byte[] bytes, RecordTypes types) {
+    try {
+      if (types.keyClass.getMethod("toString").getDeclaringClass() == Object.class) {
+        return "";
+      }
+      DataInputBuffer in = new DataInputBuffer();
+      in.reset(bytes, bytes.length);
+      Deserializer<?> deserializer = types.serializations.getDeserializer(types.keyClass);
+      deserializer.open(in);
+      String text = String.valueOf(deserializer.deserialize(null));
+      return '"' + Settings.oneLine(text.substring(0, Math.min(text.length(), MAX_CHARS))) + "\" ";
+    } catch (IOException | NoSuchMethodException | RuntimeException bytesMustDo) {
+      return "";
+    }
+  }
+}

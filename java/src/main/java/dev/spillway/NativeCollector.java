@@ -1,0 +1,168 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serializes records into batches for the native collector, and lends it the spill thread. */
+final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillwayCollector.class);
+
+  /** Only the job's own code can hold the spill thread up for longer. */
+  private static final long SPILL_THREAD_GRACE_SECONDS = 10;
+
+  private final TaskContext task;
+  private final Reporter reporter;
+  private final Class<?> keyClass;
+  private final Class<?> valueClass;
+  private final int partitions;
+  private final RecordBatch<K, V> batch;
+  private final Counter outputRecords;
+  private final Counter outputBytes;
+  private final TaskHost host;
+  private final long handle;
+  private final Thread spillThread;
+
+  private volatile boolean closed;
+  private boolean flushed;
+  private Throwable failure;
+
+  NativeCollector(TaskPlan plan, TaskContext task) throws IOException {
+    this.task = task;
+    reporter = task.reporter;
+    keyClass = plan.types.keyClass;
+    valueClass = plan.types.valueClass;
+    partitions = plan.settings.partitions;
+    batch = RecordBatch.withPartitions(plan.types);
+    outputRecords = task.counter(TaskCounter.MAP_OUTPUT_RECORDS);
+    outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
+    host = new TaskHost(plan, task);
+    spillThread =
+        new Thread("spillway-spill") {
+          @Override
+          public void run() {
+            runSpills();
+          }
+        };
+    spillThread.setDaemon(true);
+    handle = Native.open(new NativeConfig(plan), host);
+    try {
+      spillThread.start();
+    } catch (OutOfMemoryError noThread) {
+      Native.close(handle);
+      throw noThread;
+    }
+  }
+
+  private void runSpills() {
+    Native.runSpills(handle);
+  }
+
+  @Override
+  public void init(Context context) {
+    throw new UnsupportedOperationException("the constructor has done it");
+  }
+
+  @Override
+  public synchronized void collect(K key, V value, int partition) throws IOException {
+    reporter.progress();
+    if (key.getClass() != keyClass) {
+      throw typeMismatch("key", keyClass, key);
+    }
+    if (value.getClass() != valueClass) {
+      throw typeMismatch("value", valueClass, value);
+    }
+    if (partition < 0 || partition >= partitions) {
+      throw new IOException("Illegal partition for " + key + " (" + partition + ")");
+    }
+    if (closed) {
+      throw closedException();
+    }
+    batch.add(key, value, partition);
+    if (batch.isFull()) {
+      sendBatch();
+    }
+  }
+
+  private static IOException typeMismatch(String role, Class<?> expected, Object received) {
+    return new IOException(
+        String.format(
+            "Type mismatch in %s from map: expected %s, received %s",
+            role, expected.getName(), received.getClass().getName()));
+  }
+
+  private IOException closedException() {
+    return failure == null
+        ? new IOException("Spillway: the collector is closed")
+        : new IOException("Spillway: the collector has failed: " + failure, failure);
+  }
+
+  private void sendBatch() throws IOException {
+    try {
+      host.checkInterrupt();
+      Native.collect(handle, batch.array(), batch.length());
+    } catch (Throwable fatal) {
+      fail(fatal);
+      throw fatal;
+    }
+    outputRecords.increment(batch.records());
+    outputBytes.increment(batch.payloadBytes());
+    batch.clear();
+  }
+
+  @Override
+  public synchronized void flush() throws IOException {
+    if (flushed) {
+      return;
+    }
+    if (closed) {
+      throw closedException();
+    }
+    sendBatch();
+    long size;
+    try {
+      size = Native.flush(handle);
+    } catch (Throwable fatal) {
+      fail(fatal);
+      throw fatal;
+    }
+    flushed = true;
+    close();
+    task.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(size);
+    task.sortPhase.complete();
+    LOG.info(
+        "Spillway collected {} records, wrote {} spill files, and an output of {} bytes",
+        outputRecords.getValue(),
+        host.spillFiles(),
+        size);
+  }
+
+  /** Frees everything now: after an exception from {@code flush}, {@code close} may never come. */
+  private void fail(Throwable fatal) {
+    failure = fatal;
+    close();
+  }
+
+  /** Not synchronized, so that another thread can end a {@code collect} or {@code flush}. */
+  @Override
+  public void close() {
+    closed = true;
+    host.cancel();
+    Native.close(handle);
+    spillThread.interrupt();
+    boolean interrupted = Thread.interrupted();
+    try {
+      TimeUnit.SECONDS.timedJoin(spillThread, SPILL_THREAD_GRACE_SECONDS);
+    } catch (InterruptedException again) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.spillway;
+
+import java.io.IOException;
+
+/** A plan in primitives. {@code src/bridge/config.rs} reads these fields by name. */
+final class NativeConfig {
+  int partitions;
+  final int memory;
+  final float spillShare;
+  final int mergeFactor;
+  final int minSpillsForCombine;
+  final int spillLimit;
+  final int spillMode;
+  final int outputMode;
+  final int orderSource;
+  final int[] keyFields;
+  final int combiner;
+  final int codec;
+  final int codecLevel;
+  final int codecBuffer;
+  final int codecWorkFactor;
+  final int cipher;
+  final byte[] aesKey;
+
+  NativeConfig(TaskPlan plan) throws IOException {
+    Settings settings = plan.settings;
+    partitions = settings.partitions;
+    memory = plan.memory.bufferMb << 20;
+    spillShare = settings.spillShare;
+    mergeFactor = settings.mergeFactor;
+    minSpillsForCombine = settings.minSpillsForCombine;
+    spillLimit = settings.spillLimit;
+    spillMode = settings.spillMode;
+    outputMode = settings.outputMode;
+    orderSource = plan.order.source.ordinal();
+    keyFields = plan.order.fields == null ? new int[0] : plan.order.fields.description();
+    combiner = plan.combiner.kind.ordinal();
+    codec = plan.codec.kind.ordinal();
+    codecLevel = plan.codec.level;
+    codecBuffer = plan.codec.readerBuffer;
+    codecWorkFactor = plan.codec.workFactor;
+    cipher = plan.cipher.ordinal();
+    aesKey = plan.cipher.nativeKey();
+  }
+}

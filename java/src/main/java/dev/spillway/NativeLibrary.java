@@ -1,0 +1,101 @@
+package dev.spillway;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.mapreduce.MRConfig;
+
+/**
+ * Loads the library from the jar. Each class loader unpacks a copy of its own, and deletes it once
+ * loaded, so that no kill leaves one behind.
+ */
+final class NativeLibrary {
+  private static final String NAME = "libspillway-" + BuildStamp.VALUE + ".so";
+
+  private static boolean loaded;
+
+  private NativeLibrary() {}
+
+  static synchronized void load(Configuration conf) throws CannotRunNatively {
+    if (!loaded) {
+      loadFromFirstUsable(directories(conf));
+      loaded = true;
+    }
+    String stamp;
+    try {
+      stamp = Native.stamp();
+    } catch (UnsatisfiedLinkError relocated) {
+      throw new CannotRunNatively(
+          "the native library has no methods for "
+              + Native.class.getName()
+              + "; do not relocate Spillway's package");
+    }
+    if (!stamp.equals(BuildStamp.VALUE)) {
+      throw new CannotRunNatively(
+          "the classes are version " + BuildStamp.VALUE + ", but the library is " + stamp);
+    }
+  }
+
+  /** The temporary directory may be mounted noexec; a task has others. */
+  private static List<String> directories(Configuration conf) {
+    List<String> directories = new ArrayList<>();
+    directories.add(System.getProperty("java.io.tmpdir"));
+    directories.add(System.getProperty("user.dir"));
+    Collections.addAll(directories, conf.getTrimmedStrings(MRConfig.LOCAL_DIR));
+    return directories;
+  }
+
+  private static void loadFromFirstUsable(List<String> directories) throws CannotRunNatively {
+    List<String> failures = new ArrayList<>();
+    for (String directory : directories) {
+      try (InputStream library = open()) {
+        unpackAndLoad(library, directory);
+        return;
+      } catch (IOException | UnsatisfiedLinkError unusable) {
+        failures.add(directory + ": " + unusable);
+      } catch (RuntimeException denied) {
+        // Java's IllegalCallerException is newer than these class files.
+        throw new CannotRunNatively(
+            "Java denies native access; add --enable-native-access=ALL-UNNAMED to"
+                + " mapreduce.map.java.opts ("
+                + denied
+                + ")");
+      }
+    }
+    throw new CannotRunNatively("the native library does not load from any directory: " + failures);
+  }
+
+  private static InputStream open() throws CannotRunNatively {
+    String system = System.getProperty("os.name").toLowerCase(Locale.ROOT).replace(" ", "");
+    String architecture = System.getProperty("os.arch").replace("amd64", "x86_64");
+    String resource = "native/" + system + "-" + architecture + "/" + NAME;
+    InputStream library = NativeLibrary.class.getResourceAsStream(resource);
+    if (library == null) {
+      throw new CannotRunNatively("the jar has no native library " + resource);
+    }
+    return library;
+  }
+
+  @SuppressWarnings("restricted")
+  private static void unpackAndLoad(InputStream library, String parent) throws IOException {
+    File directory = PrivateDirectory.createIn(parent);
+    File copy = new File(directory, NAME);
+    try {
+      try (OutputStream out = new FileOutputStream(copy)) {
+        IOUtils.copyBytes(library, out, 1 << 16);
+      }
+      System.load(copy.getPath());
+    } finally {
+      copy.delete();
+      directory.delete();
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.spillway;
+
+import java.io.DataOutputStream;
+import java.io.IOException;
+import org.apache.hadoop.io.WritableUtils;
+
+/** Records in IFile framing, on their way to native code. */
+final class RecordBatch<K, V> {
+  private static final int FULL = 64 << 10;
+
+  /** Two lengths of one byte each. Longer ones move the record. */
+  private static final int SHORT_FRAMING = 2;
+
+  private final ByteSink sink = new ByteSink(FULL + (4 << 10));
+  private final FieldWriter keys;
+  private final FieldWriter values;
+  private final int partitionSize;
+
+  private int records;
+  private long payloadBytes;
+
+  private RecordBatch(RecordTypes types, int partitionSize) throws IOException {
+    keys = FieldWriter.of(types.keyClass, types.keyIsWritable, types.serializations, sink);
+    values = FieldWriter.of(types.valueClass, types.valueIsWritable, types.serializations, sink);
+    this.partitionSize = partitionSize;
+  }
+
+  /** Each record follows its partition, as {@code src/format/batch.rs} reads it. */
+  static <K, V> RecordBatch<K, V> withPartitions(RecordTypes types) throws IOException {
+    return new RecordBatch<>(types, Integer.BYTES);
+  }
+
+  static <K, V> RecordBatch<K, V> ofOnePartition(RecordTypes types) throws IOException {
+    return new RecordBatch<>(types, 0);
+  }
+
+  /** Adds the whole record, or throws and adds nothing. */
+  void add(K key, V value, int partition) throws IOException {
+    int start = sink.claim(partitionSize + SHORT_FRAMING);
+    try {
+      if (partitionSize > 0) {
+        ByteSink.putInt(sink.bytes, start, Integer.reverseBytes(partition));
+      }
+      int keyStart = sink.length;
+      keys.write(key);
+      int keyLength = sink.length - keyStart;
+      values.write(value);
+      int length = sink.length - keyStart;
+      frame(keyStart, keyLength, length - keyLength);
+      payloadBytes += length;
+      records++;
+    } catch (Throwable rejected) {
+      sink.length = start;
+      keys.recover();
+      values.recover();
+      throw rejected;
+    }
+  }
+
+  private void frame(int keyStart, int keyLength, int valueLength) throws IOException {
+    if ((keyLength | valueLength) <= Byte.MAX_VALUE) {
+      sink.bytes[keyStart - 2] = (byte) keyLength;
+      sink.bytes[keyStart - 1] = (byte) valueLength;
+    } else {
+      frameLong(keyStart, keyLength, valueLength);
+    }
+  }
+
+  private void frameLong(int keyStart, int keyLength, int valueLength) throws IOException {
+    int shift =
+        WritableUtils.getVIntSize(keyLength)
+            + WritableUtils.getVIntSize(valueLength)
+            - SHORT_FRAMING;
+    int end = sink.claim(shift) + shift;
+    System.arraycopy(sink.bytes, keyStart, sink.bytes, keyStart + shift, keyLength + valueLength);
+    sink.length = keyStart - SHORT_FRAMING;
+    DataOutputStream framing = new DataOutputStream(sink);
+    WritableUtils.writeVInt(framing, keyLength);
+    WritableUtils.writeVInt(framing, valueLength);
+    sink.length = end;
+  }
+
+  boolean isFull() {
+    return sink.length >= FULL;
+  }
+
+  byte[] array() {
+    return sink.bytes;
+  }
+
+  int length() {
+    return sink.length;
+  }
+
+  int records() {
+    return records;
+  }
+
+  /** The serialized keys and values, without their framing. */
+  long payloadBytes() {
+    return payloadBytes;
+  }
+
+  void clear() {
+    sink.clear();
+    records = 0;
+    payloadBytes = 0;
+  }
+}

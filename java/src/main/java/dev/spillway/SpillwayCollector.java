@@ -1,0 +1,77 @@
+package dev.spillway;
+
+import java.io.IOException;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.MapTask;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Buffers, sorts, spills and merges a map task's output in native code. Name this class in {@code
+ * mapreduce.job.map.output.collector.class}.
+ *
+ * <p>A task that cannot run natively runs on Hadoop's own collector, unless {@code
+ * spillway.fallback} is false.
+ *
+ * @param <K> the map output key
+ * @param <V> the map output value
+ */
+public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillwayCollector.class);
+
+  private MapOutputCollector<K, V> delegate;
+
+  /** Hadoop makes one for each map task, and then calls {@link #init}. */
+  public SpillwayCollector() {}
+
+  @Override
+  public void init(Context context) throws IOException, ClassNotFoundException {
+    JobConf job = context.getJobConf();
+    TaskPlan plan = new TaskPlan(job, Container.ofThisTask(job));
+    TaskContext task = new TaskContext(context, plan.settings);
+    try {
+      plan.requireNative();
+    } catch (CannotRunNatively reason) {
+      fallBack(context, task, plan.settings, reason);
+      return;
+    }
+    delegate = new NativeCollector<>(plan, task);
+    task.count(TaskContext.NATIVE_TASKS);
+    if (plan.order.source == OrderPlan.Source.JAVA) {
+      task.count(TaskContext.JAVA_ORDER_TASKS);
+    }
+    LOG.info("Spillway {}: {}", BuildStamp.VALUE, plan);
+  }
+
+  private void fallBack(
+      Context context, TaskContext task, Settings settings, CannotRunNatively reason)
+      throws IOException, ClassNotFoundException {
+    if (!settings.mayFallBack) {
+      throw new IOException(reason.asRefusal(), reason);
+    }
+    String message = "Spillway falls back to the stock collector: " + reason.getMessage();
+    LOG.warn(message);
+    task.reporter.setStatus(message);
+    delegate = new MapTask.MapOutputBuffer<>();
+    delegate.init(context);
+    task.count(TaskContext.FALLBACK_TASKS);
+  }
+
+  @Override
+  public void collect(K key, V value, int partition) throws IOException, InterruptedException {
+    delegate.collect(key, value, partition);
+  }
+
+  @Override
+  public void flush() throws IOException, InterruptedException, ClassNotFoundException {
+    delegate.flush();
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    if (delegate != null) {
+      delegate.close();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.spillway;
+
+import org.apache.hadoop.mapred.Counters;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.util.Progress;
+
+/** What the collector uses of its map task. */
+final class TaskContext {
+  static final String NATIVE_TASKS = "NATIVE_TASKS";
+  static final String FALLBACK_TASKS = "FALLBACK_TASKS";
+  static final String JAVA_ORDER_TASKS = "JAVA_ORDER_TASKS";
+
+  private static final String COUNTER_GROUP = "Spillway";
+
+  final TaskAttemptID id;
+  final MapOutputFile files;
+  final Reporter reporter;
+  final Progress sortPhase;
+  private final boolean countsTasks;
+
+  TaskContext(MapOutputCollector.Context context, Settings settings) {
+    id = context.getMapTask().getTaskID();
+    files = context.getMapTask().getMapOutputFile();
+    reporter = context.getReporter();
+    sortPhase = context.getMapTask().getSortPhase();
+    countsTasks = settings.counters;
+  }
+
+  /** A task that belongs to no job, and reports to nobody. */
+  TaskContext(MapOutputFile files) {
+    id = new TaskAttemptID();
+    this.files = files;
+    reporter = Reporter.NULL;
+    sortPhase = new Progress();
+    countsTasks = false;
+  }
+
+  Counters.Counter counter(TaskCounter name) {
+    Counters.Counter counter = reporter.getCounter(name);
+    return counter != null ? counter : new Counters.Counter();
+  }
+
+  /** Counts this task in one of Spillway's own counters. */
+  void count(String name) {
+    if (countsTasks) {
+      reporter.getCounter(COUNTER_GROUP, name).increment(1);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What native code calls: {@code src/host.rs} gives each method's contract. A buffer argument is
+ * native memory that is valid only during the call.
+ */
+final class TaskHost {
+  private static final int OUTPUT_FILE = -1;
+  private static final int INDEX_FILE = -2;
+
+  private final TaskPlan plan;
+  private final TaskContext task;
+  private final LocalFileSystem fileSystem;
+  private final FileSystem.Statistics statistics;
+  private final Counter spilledRecords;
+  private final Counter combineInput;
+  private final Counter combineOutput;
+
+  /** Null where native code does the work itself. */
+  private final JavaOrder order;
+
+  private final JavaCombiner<?, ?> combiner;
+  private final JavaFilter codec;
+  private final JavaFilter cipher;
+
+  private volatile boolean cancelled;
+  private volatile int spillFiles;
+
+  // Hadoop has deprecated the only way to reach the statistics that tasks report.
+  @SuppressWarnings("deprecation")
+  TaskHost(TaskPlan plan, TaskContext task) throws IOException {
+    this.plan = plan;
+    this.task = task;
+    fileSystem = FileSystem.getLocal(plan.job);
+    statistics = FileSystem.getStatistics("file", fileSystem.getRaw().getClass());
+    spilledRecords = task.counter(TaskCounter.SPILLED_RECORDS);
+    combineInput = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
+    boolean combines = plan.combiner.kind != CombinerPlan.Kind.NONE;
+    combineOutput = combines ? task.counter(TaskCounter.COMBINE_OUTPUT_RECORDS) : new Counter();
+    order =
+        plan.order.source == OrderPlan.Source.EXACT
+            ? null
+            : new JavaOrder(plan.order.comparator, this);
+    combiner = plan.combiner.kind == CombinerPlan.Kind.JAVA ? new JavaCombiner<>(plan, task) : null;
+    codec = plan.codec.kind == CodecPlan.Kind.JAVA ? JavaCodec.of(plan) : null;
+    cipher = plan.cipher == CipherPlan.JAVA ? JavaCipher.of(plan.job) : null;
+  }
+
+  void cancel() {
+    cancelled = true;
+  }
+
+  int spillFiles() {
+    return spillFiles;
+  }
+
+  /** Reports progress, or throws if the task should stop. */
+  void tick() throws IOException {
+    checkInterrupt();
+    task.reporter.progress();
+  }
+
+  String allocate(int file, long size) throws IOException {
+    Path path;
+    if (file == OUTPUT_FILE) {
+      path = task.files.getOutputFileForWrite(size);
+    } else if (file == INDEX_FILE) {
+      path = task.files.getOutputIndexFileForWrite(size);
+    } else {
+      spillFiles = file + 1;
+      path = task.files.getSpillFileForWrite(file, size);
+    }
+    return fileSystem.pathToFile(path).getPath();
+  }
+
+  void report(long read, long written, long records, long summed, long sums, float merged)
+      throws IOException {
+    statistics.incrementBytesRead(read);
+    statistics.incrementBytesWritten(written);
+    spilledRecords.increment(records);
+    combineInput.increment(summed);
+    combineOutput.increment(sums);
+    if (merged > 0) {
+      task.sortPhase.set(merged);
+    }
+    tick();
+  }
+
+  void checkInterrupt() throws IOException {
+    if (cancelled) {
+      throw new IOException("Spillway: the collector is closed");
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("Spillway: the task was interrupted");
+    }
+  }
+
+  void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
+    order.sort(keys, ends, sorted);
+  }
+
+  void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs) throws IOException {
+    order.compareNeighbours(keys, ends, signs);
+  }
+
+  void beginMerge(int runs) {
+    order.beginMerge(runs);
+  }
+
+  int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer winners, int run) throws IOException {
+    return order.merge(run, keys, ends, winners);
+  }
+
+  void takeOver() {
+    LoggerFactory.getLogger(SpillwayCollector.class)
+        .info("A key is outside Spillway's native order; the job's comparator orders from here on");
+    task.count(TaskContext.JAVA_ORDER_TASKS);
+  }
+
+  String describe(ByteBuffer key) {
+    return KeyText.of(key, plan);
+  }
+
+  void combine(long stream) throws IOException {
+    combiner.combine(stream);
+  }
+
+  byte[] beginFilter(boolean isCipher, long offset) throws IOException {
+    return (isCipher ? cipher : codec).begin(offset);
+  }
+
+  byte[] writeFilter(boolean isCipher, ByteBuffer input) throws IOException {
+    return (isCipher ? cipher : codec).write(input);
+  }
+
+  byte[] finishFilter(boolean isCipher) throws IOException {
+    return (isCipher ? cipher : codec).finish();
+  }
+}
