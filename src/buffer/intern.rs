@@ -1,53 +1,27 @@
 //! Stores each distinct (partition, key) once, so that only distinct keys are sorted.
 
-use std::hash::{BuildHasher, Hasher};
-
-use byteorder::{BE, ByteOrder, LE};
+use byteorder::{BE, ByteOrder};
 use foldhash::fast::RandomState;
 
 use super::Mode;
+use super::group::{self, KEY_REFERENCE, Log, Slot};
+use super::probe::Probe;
 use super::store::{ENTRY_SIZE, SLACK, Store};
 use super::table::{Lookup, Table};
 use crate::error::{Error, Result};
-use crate::format::batch::{self, PARTITION_SIZE};
+use crate::format::batch::PARTITION_SIZE;
 use crate::format::{Record, vint};
 use crate::host::Host;
-use crate::memory::{Region, copy_short, prefetch};
+use crate::memory::{Region, prefetch};
 use crate::order::KeyOrder;
 
 /// Records are looked up this many at a time, so that their cache misses overlap.
-const GROUP: usize = 32;
-
-/// The size of a grouped key's count, of a reference to the key, and of a place in sorted order.
-const WORD: usize = size_of::<u32>();
-
-/// One record in a grouped buffer's log: `offset of its key's record, vint value length, value`.
-#[derive(Clone, Copy)]
-pub struct LogItem {
-    pub key_record: usize,
-    pub value: usize,
-    pub end: usize,
-}
-
-impl LogItem {
-    #[inline(always)]
-    pub fn read(log: &[u8], at: usize) -> Self {
-        let (len, value) = vint::read_length(log, at + WORD).expect("a logged value");
-        Self { key_record: LE::read_u32(&log[at..]) as usize, value, end: value + len }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Incoming {
-    partition: u32,
-    hash: u32,
-    record: Record,
-}
+const GROUP: usize = 64;
 
 pub struct Interner {
     mode: Mode,
     hasher: RandomState,
-    /// Gone once sealed: the sort's entries take over its memory.
+    /// Gone once sealed: the sort takes over its memory.
     table: Option<Table>,
     log: Region,
     log_len: usize,
@@ -55,17 +29,9 @@ pub struct Interner {
     bytes_added: u64,
 }
 
-#[inline(always)]
-pub(super) fn hash(hasher: &RandomState, partition: u32, key: &[u8]) -> u64 {
-    let mut hasher = hasher.build_hasher();
-    hasher.write(key);
-    hasher.write_u32(partition);
-    hasher.finish()
-}
-
 impl Interner {
     pub fn new(mode: Mode, capacity: usize) -> Result<Self> {
-        let log = Region::new(if mode == Mode::Grouped { capacity } else { 0 })?;
+        let log = Region::new(if let Mode::Grouped { .. } = mode { capacity } else { 0 })?;
         let (hasher, table) = (RandomState::default(), Some(Table::new()?));
         Ok(Self { mode, hasher, table, log, log_len: 0, records: 0, bytes_added: 0 })
     }
@@ -83,9 +49,10 @@ impl Interner {
     }
 
     /// Frees the table, and returns the log of a grouped buffer.
-    pub fn seal(&mut self) -> Option<&[u8]> {
+    pub fn seal(&mut self) -> Option<Log<'_>> {
         self.table = None;
-        (self.mode == Mode::Grouped).then(|| &self.log[..self.log_len])
+        let Mode::Grouped { keys_may_tie } = self.mode else { return None };
+        Some(Log { items: &self.log[..self.log_len], keys_may_tie })
     }
 
     /// Adds whole records within `allowance`, and returns how many bytes of `batch` it took.
@@ -98,34 +65,40 @@ impl Interner {
         host: &dyn Host,
     ) -> Result<usize> {
         let mut table = self.table.take().ok_or(Error::Closed)?;
-        let mut group = [Incoming::default(); GROUP];
+        let mut probes = [Probe::default(); GROUP];
+        let (slot_size, value_copies) = match self.mode {
+            Mode::Summed { width } => (width, 0),
+            _ => (Slot::SIZE, 2),
+        };
         let mut taken = 0;
-        'batch: while taken < batch.len() {
-            if !self.make_room_for_group(&mut table, store, allowance)? {
-                break;
-            }
+        'batch: while taken < batch.len()
+            && self.make_room_for_group(&mut table, store, allowance)?
+        {
             let mut room = self.room(&table, store, allowance);
-            let len = self.look_ahead(batch, taken, &table, store, &mut group)?;
-            for &Incoming { partition, hash, record } in &group[..len] {
-                let key = record.key_in(batch);
-                let mut stored = Record::default();
-                let bytes = store.bytes();
-                let lookup = table.find(hash, |offset| {
-                    stored = Record::read(bytes, offset).expect("a stored key");
-                    stored.key_in(bytes) == key && batch::partition_of(bytes, stored) == partition
-                });
-                let mut cost = self.value_cost(record);
-                if let Lookup::Free(_) = lookup {
-                    cost += PARTITION_SIZE + Record::MAX_HEADER + key.len() + self.slot_size();
-                    cost += ENTRY_SIZE + store.prepare_sort_key(key, order, host)?;
-                }
-                let Some(rest) = room.checked_sub(cost) else { break 'batch };
-                if let Lookup::Free(free) = lookup {
-                    stored = store.push_key(partition, key, self.slot_size());
-                    table.insert(free, hash, stored.start);
-                }
+            let len = self.look_ahead(batch, taken, &table, store, &mut probes)?;
+            for probe in &probes[..len] {
+                let record = probe.record;
+                let mut cost =
+                    value_copies * (KEY_REFERENCE + vint::MAX_LENGTH_SIZE + record.value_len());
+                let keys = store.bytes();
+                let stored =
+                    match table.find(probe.hash, |offset| probe.matches(batch, keys, offset)) {
+                        Lookup::Found(key) if cost <= room => key,
+                        Lookup::Found(_) => break 'batch,
+                        Lookup::Free(free) => {
+                            let key = record.key_in(batch);
+                            cost += PARTITION_SIZE + Record::MAX_HEADER + key.len() + slot_size;
+                            cost += ENTRY_SIZE + store.prepare_sort_key(key, order, host)?;
+                            if cost > room {
+                                break 'batch;
+                            }
+                            let stored = store.push_key(probe.partition, key, slot_size);
+                            table.insert(free, probe.hash, stored.start);
+                            stored
+                        }
+                    };
                 self.add_value(batch, record, store.bytes(), stored)?;
-                (room, taken) = (rest, record.end);
+                (room, taken) = (room - cost, record.end);
             }
         }
         self.table = Some(table);
@@ -134,28 +107,25 @@ impl Interner {
     }
 
     /// Hashes the next group of records, and asks for their slots and then their stored keys.
-    #[inline(always)]
+    #[inline(never)]
     fn look_ahead(
         &self,
         batch: &[u8],
         mut at: usize,
         table: &Table,
         store: &mut Store,
-        group: &mut [Incoming; GROUP],
+        probes: &mut [Probe; GROUP],
     ) -> Result<usize> {
         let mut len = 0;
         while len < GROUP && at < batch.len() {
-            let (partition, record) = batch::read(batch, at, store.partitions())?;
-            let hash = (hash(&self.hasher, partition, record.key_in(batch)) >> 32) as u32;
-            table.prefetch(hash);
-            group[len] = Incoming { partition, hash, record };
-            (len, at) = (len + 1, record.end);
+            let probe = Probe::read(batch, at, store.partitions(), &self.hasher)?;
+            table.prefetch(probe.hash);
+            (probes[len], len, at) = (probe, len + 1, probe.record.end);
         }
-        for incoming in &group[..len] {
-            if let Lookup::Found(offset) = table.find(incoming.hash, |_| true) {
-                prefetch(store.bytes(), offset - PARTITION_SIZE);
-                prefetch(store.bytes(), offset + incoming.record.len());
-            }
+        for probe in &probes[..len] {
+            let offset = table.likely_offset(probe.hash);
+            prefetch(store.bytes(), offset.wrapping_sub(PARTITION_SIZE));
+            prefetch(store.bytes(), offset + probe.record.key_len() + Slot::SIZE);
         }
         Ok(len)
     }
@@ -179,20 +149,12 @@ impl Interner {
     }
 
     fn room(&self, table: &Table, store: &Store, allowance: usize) -> usize {
-        let places = if self.mode == Mode::Grouped { WORD * self.records } else { 0 };
-        let for_sorting = ENTRY_SIZE * store.count() + places;
+        let sorted_log = match self.mode {
+            Mode::Grouped { keys_may_tie: false } => self.log_len - KEY_REFERENCE * self.records,
+            _ => self.log_len,
+        };
+        let for_sorting = ENTRY_SIZE * store.count() + sorted_log;
         allowance.saturating_sub(self.used(store) + for_sorting.max(table.memory()))
-    }
-
-    /// The size of a stored key's value.
-    fn slot_size(&self) -> usize {
-        if let Mode::Summed { width } = self.mode { width } else { WORD }
-    }
-
-    #[inline(always)]
-    fn value_cost(&self, record: Record) -> usize {
-        let logged = 2 * WORD + vint::MAX_LENGTH_SIZE + record.value_len();
-        if self.mode == Mode::Grouped { logged } else { 0 }
     }
 
     #[inline(always)]
@@ -203,20 +165,20 @@ impl Interner {
         keys: &mut [u8],
         stored: Record,
     ) -> Result<()> {
-        let (slot, value) = (&mut keys[stored.value..stored.end], record.value_in(batch));
-        match (self.mode, value.len()) {
+        match (self.mode, record.value_len()) {
             (Mode::Summed { width: 4 }, 4) => {
-                BE::write_u32(slot, BE::read_u32(slot).wrapping_add(BE::read_u32(value)));
+                let (sum, value) =
+                    (&mut keys[stored.value..], BE::read_u32(&batch[record.value..]));
+                BE::write_u32(sum, BE::read_u32(sum).wrapping_add(value));
             }
             (Mode::Summed { width: 8 }, 8) => {
-                BE::write_u64(slot, BE::read_u64(slot).wrapping_add(BE::read_u64(value)));
+                let (sum, value) =
+                    (&mut keys[stored.value..], BE::read_u64(&batch[record.value..]));
+                BE::write_u64(sum, BE::read_u64(sum).wrapping_add(value));
             }
-            (Mode::Grouped, len) => {
-                LE::write_u32(slot, LE::read_u32(slot) + 1);
-                LE::write_u32(&mut self.log[self.log_len..], stored.start as u32);
-                let at = vint::write_length(&mut self.log, self.log_len + WORD, len);
-                copy_short(&mut self.log[at..], &batch[record.value..], len);
-                self.log_len = at + len;
+            (Mode::Grouped { .. }, _) => {
+                self.log_len +=
+                    group::append(&mut self.log[self.log_len..], batch, record, keys, stored);
             }
             _ => return Err(Error::Malformed("value to sum")),
         }

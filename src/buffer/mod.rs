@@ -3,14 +3,18 @@
 //! A buffer charges each record for everything that sorting it will need, so a sort never takes it
 //! past its capacity. Offsets are 31 bits.
 
+pub mod group;
 mod intern;
 mod policy;
+mod probe;
+mod staging;
 mod store;
 mod table;
 
+use group::Log;
 use intern::Interner;
-pub use intern::LogItem;
 pub use policy::Policy;
+pub use staging::counts_to_starts;
 use store::Store;
 pub use store::{SortKeys, StoreParts};
 
@@ -22,8 +26,10 @@ use crate::order::KeyOrder;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Plain,
-    /// Each distinct key once, with its count as value. The values go to a log.
-    Grouped,
+    /// Each distinct key once. The values go to a log.
+    Grouped {
+        keys_may_tie: bool,
+    },
     /// Each distinct key once, with the sum of its values.
     Summed {
         width: usize,
@@ -88,7 +94,9 @@ impl Buffer {
     /// The size of the records as a spill would hold them, at most.
     pub fn spill_size(&self) -> u64 {
         match &self.interner {
-            Some(interner) if interner.mode() == Mode::Grouped => interner.bytes_added(),
+            Some(interner) if matches!(interner.mode(), Mode::Grouped { .. }) => {
+                interner.bytes_added()
+            }
             _ => self.store.len() as u64,
         }
     }
@@ -102,7 +110,7 @@ impl Buffer {
     }
 
     /// Ends the filling, and gives the sort the records and the log of a grouped buffer.
-    pub fn seal(&mut self) -> (StoreParts<'_>, Option<&[u8]>) {
+    pub fn seal(&mut self) -> (StoreParts<'_>, Option<Log<'_>>) {
         (self.store.parts(), self.interner.as_mut().and_then(Interner::seal))
     }
 

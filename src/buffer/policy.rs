@@ -1,12 +1,13 @@
 //! Decides for each filling whether looking keys up will pay.
 
-use foldhash::fast::RandomState;
+use foldhash::fast::FixedState;
 
-use super::intern::hash;
+use super::probe::Probe;
+use super::store::ENTRY_SIZE;
 use super::{Buffer, Mode};
 use crate::config::{Combine, Config};
 use crate::error::Result;
-use crate::format::batch;
+use crate::order::Method;
 
 const SAMPLE_SIZE: usize = 4096;
 
@@ -28,11 +29,13 @@ impl Policy {
     }
 
     /// The mode for a filling that starts with `batch`.
-    pub fn choose(&self, batch: &[u8]) -> Result<Mode> {
+    pub fn choose(&self, batch: &[u8], method: Method<'_>) -> Result<Mode> {
         Ok(match self.combine {
             _ if self.pause > 0 => Mode::Plain,
             Combine::Sum { width } => Mode::Summed { width },
-            _ if self.keys_repeat(batch)? => Mode::Grouped,
+            _ if self.grouping_pays(batch, matches!(method, Method::Host))? => {
+                Mode::Grouped { keys_may_tie: !matches!(method, Method::Direct(_)) }
+            }
             _ => Mode::Plain,
         })
     }
@@ -45,15 +48,19 @@ impl Policy {
         };
     }
 
-    fn keys_repeat(&self, batch: &[u8]) -> Result<bool> {
-        let (hasher, mut hashes, mut at) = (RandomState::default(), Vec::new(), 0);
+    fn grouping_pays(&self, batch: &[u8], comparisons_are_dear: bool) -> Result<bool> {
+        // A fixed seed, so that a task that runs again spills at the same records.
+        let (hasher, mut hashes) = (FixedState::default(), Vec::new());
+        let (mut at, mut value_bytes) = (0, 0);
         while at < batch.len() && hashes.len() < SAMPLE_SIZE {
-            let (partition, record) = batch::read(batch, at, self.partitions)?;
-            hashes.push(hash(&hasher, partition, record.key_in(batch)));
-            at = record.end;
+            let probe = Probe::read(batch, at, self.partitions, &hasher)?;
+            hashes.push(probe.hash);
+            (at, value_bytes) = (probe.record.end, value_bytes + probe.record.value_len());
         }
         hashes.sort_unstable();
         let repeats = hashes.windows(2).filter(|pair| pair[0] == pair[1]).count();
-        Ok(repeats * RECORDS_PER_REPEAT > hashes.len())
+        // Grouping holds each value twice, in place of its key and entry.
+        let saves_memory = 2 * value_bytes < at + ENTRY_SIZE * hashes.len();
+        Ok(repeats * RECORDS_PER_REPEAT > hashes.len() && (saves_memory || comparisons_are_dear))
     }
 }

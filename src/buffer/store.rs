@@ -1,13 +1,14 @@
-//! Records end to end, as batches bring them. Under an encoded order, each is followed by its sort
+//! Records end to end, each behind its partition. Under an encoded order, each is followed by its sort
 //! key. The sort's entries go behind the last record.
 
 use std::ops::Range;
 
+use super::staging::Staging;
 use crate::error::Result;
 use crate::format::batch::{self, PARTITION_SIZE};
 use crate::format::{Record, vint};
 use crate::host::Host;
-use crate::memory::{Region, copy_short, zeroed};
+use crate::memory::{Region, zeroed};
 use crate::order::piece::Piece;
 use crate::order::{Direct, KeyOrder};
 
@@ -43,6 +44,7 @@ pub struct Store {
     partition_counts: Vec<u32>,
     has_sort_keys: bool,
     sort_key: Vec<u8>,
+    staging: Staging,
 }
 
 /// A store's memory, divided for sorting.
@@ -53,13 +55,14 @@ pub struct StoreParts<'a> {
     pub has_sort_keys: bool,
     pub partition_counts: &'a mut [u32],
     pub entries: &'a mut [Piece],
-    pub spare: &'a mut [u32],
+    pub spare: &'a mut [u8],
 }
 
 impl Store {
     pub(super) fn new(capacity: usize, partitions: u32, has_sort_keys: bool) -> Result<Self> {
         let (region, partition_counts) = (Region::new(capacity)?, zeroed(partitions as usize)?);
-        Ok(Self { region, len: 0, count: 0, partition_counts, has_sort_keys, sort_key: Vec::new() })
+        let (sort_key, staging) = Default::default();
+        Ok(Self { region, len: 0, count: 0, partition_counts, has_sort_keys, sort_key, staging })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -109,17 +112,16 @@ impl Store {
             let size = record.end - taken;
             let sort_key_size = self.prepare_sort_key(record.key_in(batch), order, host)?;
             let Some(rest) = room.checked_sub(size + sort_key_size + ENTRY_SIZE) else { break };
-            if self.has_sort_keys {
-                copy_short(&mut self.region[self.len..], &batch[taken..], size);
-                self.end_record(self.len + size);
-            }
+            self.staging.push(
+                partition,
+                taken,
+                size,
+                self.has_sort_keys.then_some(&self.sort_key),
+            )?;
             self.partition_counts[partition as usize] += 1;
             (room, taken, count) = (rest, record.end, count + 1);
         }
-        if !self.has_sort_keys {
-            self.region[self.len..][..taken].copy_from_slice(&batch[..taken]);
-            self.len += taken;
-        }
+        self.len += self.staging.drain(batch, self.partitions(), &mut self.region[self.len..]);
         self.count += count;
         Ok(taken)
     }
@@ -171,7 +173,7 @@ impl Store {
             has_sort_keys: self.has_sort_keys,
             partition_counts: &mut self.partition_counts,
             entries: bytemuck::cast_slice_mut(entries),
-            spare: bytemuck::cast_slice_mut(spare),
+            spare,
         }
     }
 }

@@ -45,14 +45,23 @@ impl Table {
         prefetch(self.slots(), self.home(hash));
     }
 
-    /// The first offset stored under `hash` that `matches`, or else the free slot for it.
+    /// The offset in the home slot of `hash`: the one it is looking for, more often than not.
     #[inline(always)]
-    pub fn find(&self, hash: u32, mut matches: impl FnMut(usize) -> bool) -> Lookup {
+    pub fn likely_offset(&self, hash: u32) -> usize {
+        self.slots()[self.home(hash)] as u32 as usize
+    }
+
+    /// The first match among the offsets stored under `hash`, or else the free slot for it.
+    #[inline(always)]
+    pub fn find<T>(&self, hash: u32, matches: impl Fn(usize) -> Option<T>) -> Lookup<T> {
         let (slots, mut index) = (self.slots(), self.home(hash));
         loop {
             let slot = slots[index];
-            if (slot >> 32) as u32 == hash && slot != 0 && matches(slot as u32 as usize) {
-                return Lookup::Found(slot as u32 as usize);
+            if (slot >> 32) as u32 == hash
+                && slot != 0
+                && let Some(found) = matches(slot as u32 as usize)
+            {
+                return Lookup::Found(found);
             }
             if slot == 0 {
                 return Lookup::Free(index);
@@ -70,7 +79,7 @@ impl Table {
         let mut grown = Self::with_bits(self.bits + 1)?;
         for &slot in self.slots().iter().filter(|&&slot| slot != 0) {
             let hash = (slot >> 32) as u32;
-            if let Lookup::Free(free) = grown.find(hash, |_| false) {
+            if let Lookup::Free(free) = grown.find(hash, |_| None::<()>) {
                 grown.insert(free, hash, slot as u32 as usize);
             }
         }
@@ -79,7 +88,7 @@ impl Table {
     }
 }
 
-pub enum Lookup {
-    Found(usize),
+pub enum Lookup<T> {
+    Found(T),
     Free(usize),
 }

@@ -9,7 +9,7 @@ use crate::config::{Cipher, Codec, Combine};
 use crate::error::Result;
 use crate::format::{OutputWriter, Run, Sink, SpillReader};
 use crate::host::FileKind;
-use crate::merge::merge;
+use crate::merge::{INPUT_MEMORY, merge};
 use crate::order::{LayoutCheck, Method};
 
 /// Stock's allowance for a segment's framing, when it asks for disk space.
@@ -56,7 +56,7 @@ pub fn merge_parts(job: &Job, mut last: Buffer, spills: Option<&Handoff>) -> Res
 }
 
 fn reader_memory(job: &Job, runs: &[Run]) -> Vec<usize> {
-    runs.iter().map(|run| run.reader_memory(&job.format)).collect()
+    runs.iter().map(|run| run.reader_memory(&job.format) + INPUT_MEMORY).collect()
 }
 
 fn merged<'a>(job: &'a Job, runs: &'a [Run], last: Option<Stream<'a>>) -> Result<Stream<'a>> {

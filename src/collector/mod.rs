@@ -49,7 +49,9 @@ impl Collector {
             let mut rest = batch;
             while !rest.is_empty() {
                 if filling.buffer.is_empty() {
-                    filling.buffer.set_mode(filling.policy.choose(batch)?)?;
+                    filling
+                        .buffer
+                        .set_mode(filling.policy.choose(batch, self.job.order.method())?)?;
                 }
                 rest = &rest[filling.buffer.add(rest, &self.job.order, self.job.host())?..];
                 if !rest.is_empty() {

@@ -1,5 +1,7 @@
 //! The unit in which sorted records move: from buffers, spills and merges, into files.
 
+use std::ops::Range;
+
 use super::Record;
 use crate::error::Result;
 use crate::memory::Block;
@@ -125,17 +127,36 @@ impl<'a> Cursor<'a> {
         &self.bytes()[self.at..self.section_end]
     }
 
+    /// Where `rest_of_section` lies in `bytes`.
+    pub fn section(&self) -> Range<usize> {
+        self.at..self.section_end
+    }
+
+    /// Appends the section's records up to `end` to `out`. `bytes` stays valid until `settle`.
+    #[inline(always)]
+    pub fn copy_until(&mut self, end: usize, out: &mut Block) -> Result<()> {
+        out.extend_prefix(&self.bytes()[self.at..], end - self.at)?;
+        self.at = end;
+        Ok(())
+    }
+
+    /// Moves on to the next section if this one is used up.
+    #[inline(always)]
+    pub fn settle(&mut self) -> Result<()> {
+        if self.at == self.section_end { self.skip_section() } else { Ok(()) }
+    }
+
     /// Appends the current `record` to `out`, and moves on.
     #[inline(always)]
     pub fn move_record(&mut self, record: Record, out: &mut Block) -> Result<()> {
-        out.extend_prefix(&self.bytes()[record.start..], record.len())?;
-        self.skip(record)
+        self.copy_until(record.end, out)?;
+        self.settle()
     }
 
     #[inline(always)]
     pub fn skip(&mut self, record: Record) -> Result<()> {
         self.at = record.end;
-        if self.at == self.section_end { self.skip_section() } else { Ok(()) }
+        self.settle()
     }
 
     #[inline(never)]

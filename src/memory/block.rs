@@ -34,6 +34,16 @@ pub fn copy_short(to: &mut [u8], from: &[u8], len: usize) {
     }
 }
 
+/// The first `N` of `bytes`, padded with zeros if there are fewer.
+#[inline(always)]
+pub fn window<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    #[cold]
+    fn pad<const N: usize>(bytes: &[u8]) -> [u8; N] {
+        std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
+    }
+    bytes.first_chunk().copied().unwrap_or_else(|| pad(bytes))
+}
+
 #[derive(Default)]
 pub struct Block {
     storage: Vec<u8>,

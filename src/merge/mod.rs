@@ -1,9 +1,13 @@
 //! Merges sorted sources into one. Of equal keys, the earlier source's come first.
 
+mod code;
 mod hosted;
+mod input;
 mod native;
 mod plan;
 
+pub use input::INPUT_MEMORY;
+use input::SortKeys;
 pub use plan::MergeLimits;
 
 use crate::format::{Cursor, Source};
@@ -17,8 +21,12 @@ pub fn merge<'a>(
     monitor: &'a Monitor,
 ) -> Box<dyn Source + 'a> {
     match method {
-        Method::Direct(direct) => Box::new(native::NativeMerge::new(cursors, direct, monitor)),
-        Method::Encoded(field) => Box::new(native::NativeMerge::new(cursors, field, monitor)),
+        Method::Direct(direct) => {
+            Box::new(native::NativeMerge::new(cursors, SortKeys::InKey(direct), monitor))
+        }
+        Method::Encoded(field) => {
+            Box::new(native::NativeMerge::new(cursors, SortKeys::Encoded(field), monitor))
+        }
         Method::Host => Box::new(hosted::HostMerge::new(cursors, host_memory, monitor)),
     }
 }

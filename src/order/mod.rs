@@ -25,8 +25,8 @@ pub use winners::Winners;
 pub struct Direct {
     /// The bytes to pass over; `None` for a vint.
     header: Option<usize>,
-    /// Bits to invert in the first piece, which holds the whole of any number.
-    pub flip: u128,
+    /// Bits to invert in the first 8 bytes, which hold the whole of any number.
+    pub flip: u64,
 }
 
 impl Direct {
@@ -39,7 +39,7 @@ impl Direct {
             (Kind::Signed(_), true) => (Some(0), u64::MAX >> 1),
             _ => return None,
         };
-        Some(Self { header, flip: u128::from(flip) << 64 })
+        Some(Self { header, flip })
     }
 
     #[inline(always)]

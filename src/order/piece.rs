@@ -2,7 +2,9 @@
 //! instruction pair and touch no key.
 //!
 //! From the top: 11 key bytes padded with zeros, a length byte, the tag. The length is 12 when the
-//! key goes on. Tags rise in collected order, which makes every sort and merge stable.
+//! key goes on. Tags rise in collected order, which makes every sort stable.
+
+use crate::memory::window;
 
 pub type Piece = u128;
 
@@ -11,9 +13,6 @@ pub const WIDTH: usize = 11;
 
 const TAG_BITS: u32 = 32;
 const GOES_ON: usize = WIDTH + 1;
-
-/// Above every piece of a key.
-pub const LAST: Piece = Piece::MAX;
 
 /// For each length, the mask of the key's bytes.
 const MASKS: [Piece; GOES_ON + 1] = {
@@ -30,15 +29,7 @@ const MASKS: [Piece; GOES_ON + 1] = {
 #[inline(always)]
 pub fn of(bytes: &[u8], len: usize, tag: u32) -> Piece {
     let len = len.min(GOES_ON);
-    let window = bytes.first_chunk().copied().unwrap_or_else(|| pad(bytes));
-    Piece::from_be_bytes(window) & MASKS[len] | (len as Piece) << TAG_BITS | Piece::from(tag)
-}
-
-#[cold]
-fn pad(bytes: &[u8]) -> [u8; 16] {
-    let mut window = [0; 16];
-    window[..bytes.len()].copy_from_slice(bytes);
-    window
+    Piece::from_be_bytes(window(bytes)) & MASKS[len] | (len as Piece) << TAG_BITS | Piece::from(tag)
 }
 
 /// A piece that sorts by `rank`, for keys that the host has ordered.

@@ -6,82 +6,112 @@
 use byteorder::{ByteOrder, LE};
 
 use super::{LOOK_AHEAD, Sorter, prefetch_ahead, record_of};
-use crate::buffer::{LogItem, StoreParts};
+use crate::buffer::StoreParts;
+use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
-use crate::format::{Chunk, Record, Source};
+use crate::format::{Chunk, Record, Source, vint};
 use crate::memory::{copy_short, prefetch};
 use crate::monitor::Monitor;
 use crate::order::piece::{self, Piece};
 
-/// Marks a key's slot as the offset of an equal key's slot, rather than a place of its own.
+/// Marks a slot's position as the offset of an equal key's slot, whose position the two share.
 const SHARED: u32 = 1 << 31;
 
 pub struct GroupedRecords<'a> {
     keys: &'a [u8],
-    log: &'a [u8],
-    /// Offsets into the log, in sorted order.
-    order: &'a [u32],
+    entries: &'a [Piece],
     partition_ends: &'a [u32],
+    /// The log's items in sorted order, with key references only if keys may tie.
+    values: &'a [u8],
+    keys_may_tie: bool,
     partition: usize,
-    next: usize,
+    next_entry: usize,
+    next_value: usize,
+    /// The key of the last entry taken, and how many of its records are still to come.
+    key: Record,
+    remaining: u32,
     monitor: &'a Monitor,
 }
 
 impl<'a> GroupedRecords<'a> {
     pub(super) fn new(
         parts: StoreParts<'a>,
-        log: &'a [u8],
+        log: Log<'_>,
         mut sorter: Box<dyn Sorter + 'a>,
         monitor: &'a Monitor,
     ) -> Result<Self> {
-        let StoreParts { records: keys, entries, partition_counts: partition_ends, spare, .. } =
-            parts;
-        let (mut start, mut places) = (0, 0);
-        for end in partition_ends.iter_mut() {
-            let entries = &mut entries[start..*end as usize];
+        let StoreParts {
+            records: keys,
+            entries,
+            partition_counts: partition_ends,
+            spare: values,
+            ..
+        } = parts;
+        let (mut start, mut position) = (0, 0);
+        for &end in partition_ends.iter() {
+            let entries = &mut entries[start..end as usize];
             sorter.sort(keys, entries)?;
-            sorter.rank(keys, entries)?;
-            places = assign_places(keys, entries, places);
-            start = std::mem::replace(end, places) as usize;
+            if log.keys_may_tie {
+                sorter.rank(keys, entries)?;
+            }
+            position = assign_positions(keys, entries, position, log.keys_may_tie);
+            start = end as usize;
         }
         monitor.tick()?;
-        let order = &mut spare[..places as usize];
-        deal(keys, log, order);
-        Ok(Self { keys, log, order, partition_ends, partition: 0, next: 0, monitor })
+        deal(keys, log, values);
+        let (keys_may_tie, (partition, next_entry, next_value, key, remaining)) =
+            (log.keys_may_tie, Default::default());
+        Ok(Self {
+            keys,
+            entries,
+            partition_ends,
+            values,
+            keys_may_tie,
+            partition,
+            next_entry,
+            next_value,
+            key,
+            remaining,
+            monitor,
+        })
     }
 
     fn gather(&mut self, end: usize, chunk: &mut Chunk) -> Result<()> {
-        let (keys, log, limit) = (self.keys, self.log, chunk.limit());
-        let (mut index, mut key) = (self.next, Record::default());
-        while index < end && chunk.data.len() < limit {
-            if let Some(&later) = self.order.get(index + 3 * LOOK_AHEAD) {
-                prefetch(log, later as usize);
-                prefetch(log, later as usize + 15);
-                let sooner = self.order[index + LOOK_AHEAD] as usize;
-                prefetch(keys, LE::read_u32(&log[sooner..]) as usize);
+        let (keys, values, limit) = (self.keys, self.values, chunk.limit());
+        let (mut at, mut key, mut remaining, mut records) =
+            (self.next_value, self.key, self.remaining, 0);
+        while chunk.data.len() < limit {
+            if remaining == 0 {
+                if self.next_entry == end {
+                    break;
+                }
+                prefetch_ahead(keys, self.entries, self.next_entry);
+                key = record_of(keys, self.entries[self.next_entry]);
+                remaining = Slot::read(keys, key.value).records;
+                self.next_entry += 1;
             }
-            let item = LogItem::read(log, self.order[index] as usize);
-            if item.key_record != key.start {
-                key = Record::read(keys, item.key_record)?;
+            if self.keys_may_tie {
+                key = Record::read(keys, LE::read_u32(&values[at..]) as usize)?;
+                at += KEY_REFERENCE;
             }
-            let value_len = item.end - item.value;
+            let (value_len, value) = vint::read_length(values, at).expect("a logged value");
             let out = chunk.data.spare(Record::MAX_HEADER + key.key_len() + value_len)?;
             let record = Record::write_key(out, 0, &keys[key.key..], key.key_len(), value_len);
-            copy_short(&mut out[record.value..], &log[item.value..], value_len);
+            copy_short(&mut out[record.value..], &values[value..], value_len);
             chunk.data.advance(record.end);
-            index += 1;
+            (at, remaining, records) = (value + value_len, remaining - 1, records + 1);
         }
-        chunk.mark(self.partition as u32, (index - self.next) as u64);
-        self.next = index;
+        (self.next_value, self.key, self.remaining) = (at, key, remaining);
+        chunk.mark(self.partition as u32, records);
         Ok(())
     }
 }
 
 impl Source for GroupedRecords<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        while self.next < self.order.len() && !chunk.is_full() {
+        while self.partition < self.partition_ends.len() && !chunk.is_full() {
             match self.partition_ends[self.partition] as usize {
-                end if end == self.next => self.partition += 1,
+                end if end == self.next_entry && self.remaining == 0 => self.partition += 1,
                 end => self.gather(end, chunk)?,
             }
         }
@@ -89,44 +119,56 @@ impl Source for GroupedRecords<'_> {
     }
 }
 
-/// Replaces each key's count with the place of its first record, and returns the next free place.
-fn assign_places(keys: &mut [u8], entries: &[Piece], mut place: u32) -> u32 {
-    let mut first_slot = 0;
+/// Gives each key the position of its first value, and returns the position behind the last.
+fn assign_positions(
+    keys: &mut [u8],
+    entries: &[Piece],
+    mut position: u32,
+    are_ranked: bool,
+) -> u32 {
+    let dropped = if are_ranked { 0 } else { KEY_REFERENCE as u32 };
+    let mut first_equal = 0;
     for (index, &entry) in entries.iter().enumerate() {
         prefetch_ahead(keys, entries, index);
-        let slot = record_of(keys, entry).value;
-        let count = LE::read_u32(&keys[slot..]);
-        if index > 0 && piece::same_bytes(entries[index - 1], entry) {
-            LE::write_u32(&mut keys[slot..], SHARED | first_slot as u32);
+        let at = record_of(keys, entry).value;
+        let slot = Slot::read(keys, at);
+        if are_ranked && index > 0 && piece::same_bytes(entries[index - 1], entry) {
+            Slot { bytes: SHARED | first_equal as u32, ..slot }.write(keys, at);
         } else {
-            LE::write_u32(&mut keys[slot..], place);
-            first_slot = slot;
+            Slot { bytes: position, ..slot }.write(keys, at);
+            first_equal = at;
         }
-        place += count;
+        position += slot.bytes - dropped * slot.records;
     }
-    place
+    position
 }
 
-fn deal(keys: &mut [u8], log: &[u8], order: &mut [u32]) {
-    let (mut at, mut ahead) = (0, 0);
-    for dealt in 0..order.len() + 2 * LOOK_AHEAD {
-        if ahead < log.len() {
-            let item = LogItem::read(log, ahead);
-            prefetch(keys, item.key_record);
-            ahead = item.end;
+/// Three passes over a few items at a time, so that the cache misses of each pass overlap.
+fn deal(keys: &mut [u8], log: Log<'_>, values: &mut [u8]) {
+    let dropped = if log.keys_may_tie { 0 } else { KEY_REFERENCE };
+    let mut moves = [(0, 0, 0); 8 * LOOK_AHEAD];
+    let mut at = 0;
+    while at < log.items.len() {
+        let mut len = 0;
+        while len < moves.len() && at < log.items.len() {
+            let (key, end) = read_item(log.items, at);
+            prefetch(keys, key);
+            prefetch(keys, key + 24);
+            (moves[len], len, at) = ((at + dropped, end, key), len + 1, end);
         }
-        if dealt < 2 * LOOK_AHEAD {
-            continue;
+        for (start, end, place) in &mut moves[..len] {
+            let mut at = Record::read(keys, *place).expect("a stored key").value;
+            let mut slot = Slot::read(keys, at);
+            if slot.bytes & SHARED != 0 {
+                at = (slot.bytes & !SHARED) as usize;
+                slot = Slot::read(keys, at);
+            }
+            *place = slot.bytes as usize;
+            prefetch(values, *place);
+            Slot { bytes: slot.bytes + (*end - *start) as u32, ..slot }.write(keys, at);
         }
-        let item = LogItem::read(log, at);
-        let mut slot = Record::read(keys, item.key_record).expect("a stored key").value;
-        let mut place = LE::read_u32(&keys[slot..]);
-        if place & SHARED != 0 {
-            slot = (place & !SHARED) as usize;
-            place = LE::read_u32(&keys[slot..]);
+        for &(start, end, place) in &moves[..len] {
+            values[place..][..end - start].copy_from_slice(&log.items[start..end]);
         }
-        LE::write_u32(&mut keys[slot..], place + 1);
-        order[place as usize] = at as u32;
-        at = item.end;
     }
 }

@@ -9,7 +9,7 @@ mod radix;
 use hosted::HostSorter;
 use native::NativeSorter;
 
-use crate::buffer::{Buffer, SortKeys, StoreParts};
+use crate::buffer::{Buffer, SortKeys, StoreParts, counts_to_starts};
 use crate::error::Result;
 use crate::format::{Record, Source, batch};
 use crate::monitor::Monitor;
@@ -67,11 +67,9 @@ trait Sorter: Send {
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
 /// their ends.
 fn distribute(parts: &mut StoreParts<'_>, keys: Option<SortKeys>) -> Result<()> {
-    let mut start = 0;
-    for count in parts.partition_counts.iter_mut() {
-        start += std::mem::replace(count, start);
-    }
-    let flip = if let Some(SortKeys::InKey(direct)) = keys { direct.flip } else { 0 };
+    counts_to_starts(parts.partition_counts);
+    let flip =
+        if let Some(SortKeys::InKey(direct)) = keys { Piece::from(direct.flip) << 64 } else { 0 };
     let (bytes, mut at) = (&*parts.records, 0);
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;

@@ -106,13 +106,9 @@ impl Sorter for NativeSorter<'_> {
     fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
         let (mut rank, mut previous) = (0, None);
         for index in 0..entries.len() {
-            if let SortKeys::BehindRecord = self.keys {
-                prefetch_ahead(bytes, entries, index);
-                let key = Some(&bytes[self.locate(bytes, entries[index])]);
-                rank += usize::from(std::mem::replace(&mut previous, key) != key);
-            } else {
-                rank += 1;
-            }
+            prefetch_ahead(bytes, entries, index);
+            let key = Some(&bytes[self.locate(bytes, entries[index])]);
+            rank += usize::from(std::mem::replace(&mut previous, key) != key);
             entries[index] = piece::ranked(rank, piece::tag(entries[index]) as u32);
         }
         Ok(())

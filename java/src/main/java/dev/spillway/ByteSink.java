@@ -2,6 +2,7 @@ package dev.spillway;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A growing array that takes no lock. */
@@ -16,18 +17,20 @@ final class ByteSink extends OutputStream {
 
   private final int usualSize;
 
+  private ByteBuffer view;
+
   byte[] bytes;
   int length;
 
   ByteSink(int usualSize) {
     this.usualSize = usualSize;
-    bytes = new byte[usualSize];
+    use(new byte[usualSize]);
   }
 
   void clear() {
     length = 0;
     if (bytes.length > KEPT_SIZE) {
-      bytes = new byte[usualSize];
+      use(new byte[usualSize]);
     }
   }
 
@@ -47,7 +50,7 @@ final class ByteSink extends OutputStream {
           "Spillway: a record is larger than the limit of " + MAX_RECORD_MB + " MiB");
     }
     long size = Math.max(needed + usualSize, bytes.length * 3L / 2);
-    bytes = Arrays.copyOf(bytes, (int) Math.min(size, MAX_LENGTH));
+    use(Arrays.copyOf(bytes, (int) Math.min(size, MAX_LENGTH)));
   }
 
   @Override
@@ -67,19 +70,16 @@ final class ByteSink extends OutputStream {
 
   void writeInt(int value) throws IOException {
     int at = claim(Integer.BYTES);
-    putInt(bytes, at, value);
+    view.putInt(at, value);
   }
 
   void writeLong(long value) throws IOException {
     int at = claim(Long.BYTES);
-    putInt(bytes, at, (int) (value >>> Integer.SIZE));
-    putInt(bytes, at + Integer.BYTES, (int) value);
+    view.putLong(at, value);
   }
 
-  static void putInt(byte[] bytes, int at, int value) {
-    bytes[at + 3] = (byte) value;
-    bytes[at + 2] = (byte) (value >>> 8);
-    bytes[at + 1] = (byte) (value >>> 16);
-    bytes[at] = (byte) (value >>> 24);
+  private void use(byte[] array) {
+    bytes = array;
+    view = ByteBuffer.wrap(array);
   }
 }

@@ -33,6 +33,8 @@ abstract class FieldWriter {
   }
 
   private static final class OfText extends FieldWriter {
+    private static final int STEADY_COPY = 32;
+
     private final ByteSink sink;
     private final DataOutputStream out;
 
@@ -46,9 +48,13 @@ abstract class FieldWriter {
       Text text = (Text) field;
       int length = text.getLength();
       if (length <= Byte.MAX_VALUE) {
-        int at = sink.claim(1 + length);
+        byte[] bytes = text.getBytes();
+        // A copy of the same size each time costs no mispredicted branch.
+        int copied = Math.max(length, Math.min(bytes.length, STEADY_COPY));
+        int at = sink.claim(1 + copied);
         sink.bytes[at] = (byte) length;
-        System.arraycopy(text.getBytes(), 0, sink.bytes, at + 1, length);
+        System.arraycopy(bytes, 0, sink.bytes, at + 1, copied);
+        sink.length = at + 1 + length;
       } else {
         WritableUtils.writeVInt(out, length);
         sink.write(text.getBytes(), 0, length);

@@ -6,7 +6,7 @@ import org.apache.hadoop.io.WritableUtils;
 
 /** Records in IFile framing, on their way to native code. */
 final class RecordBatch<K, V> {
-  private static final int FULL = 64 << 10;
+  private static final int FULL = 128 << 10;
 
   /** Two lengths of one byte each. Longer ones move the record. */
   private static final int SHORT_FRAMING = 2;
@@ -14,34 +14,34 @@ final class RecordBatch<K, V> {
   private final ByteSink sink = new ByteSink(FULL + (4 << 10));
   private final FieldWriter keys;
   private final FieldWriter values;
-  private final int partitionSize;
+  private final boolean hasPartitions;
 
   private int records;
   private long payloadBytes;
 
-  private RecordBatch(RecordTypes types, int partitionSize) throws IOException {
+  private RecordBatch(RecordTypes types, boolean hasPartitions) throws IOException {
     keys = FieldWriter.of(types.keyClass, types.keyIsWritable, types.serializations, sink);
     values = FieldWriter.of(types.valueClass, types.valueIsWritable, types.serializations, sink);
-    this.partitionSize = partitionSize;
+    this.hasPartitions = hasPartitions;
   }
 
   /** Each record follows its partition, as {@code src/format/batch.rs} reads it. */
   static <K, V> RecordBatch<K, V> withPartitions(RecordTypes types) throws IOException {
-    return new RecordBatch<>(types, Integer.BYTES);
+    return new RecordBatch<>(types, true);
   }
 
   static <K, V> RecordBatch<K, V> ofOnePartition(RecordTypes types) throws IOException {
-    return new RecordBatch<>(types, 0);
+    return new RecordBatch<>(types, false);
   }
 
   /** Adds the whole record, or throws and adds nothing. */
   void add(K key, V value, int partition) throws IOException {
-    int start = sink.claim(partitionSize + SHORT_FRAMING);
+    int start = sink.length;
     try {
-      if (partitionSize > 0) {
-        ByteSink.putInt(sink.bytes, start, Integer.reverseBytes(partition));
+      if (hasPartitions) {
+        sink.writeInt(Integer.reverseBytes(partition));
       }
-      int keyStart = sink.length;
+      int keyStart = sink.claim(SHORT_FRAMING) + SHORT_FRAMING;
       keys.write(key);
       int keyLength = sink.length - keyStart;
       values.write(value);

@@ -1,0 +1,65 @@
+//! What a grouped buffer holds beside its keys: a slot for each key, and a log of the values.
+
+use byteorder::{ByteOrder, LE};
+
+use crate::format::{Record, vint};
+use crate::memory::copy_short;
+
+/// A grouped key's value in the store.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub records: u32,
+    /// While filling, the size of the key's log items. The sort makes it a position.
+    pub bytes: u32,
+}
+
+impl Slot {
+    pub const SIZE: usize = 8;
+
+    #[inline(always)]
+    pub fn read(keys: &[u8], at: usize) -> Self {
+        let slot = LE::read_u64(&keys[at..]);
+        Self { records: slot as u32, bytes: (slot >> 32) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn write(self, keys: &mut [u8], at: usize) {
+        LE::write_u64(&mut keys[at..], u64::from(self.bytes) << 32 | u64::from(self.records));
+    }
+}
+
+/// The records of a grouped buffer, in collected order: `key reference, vint value length, value`.
+#[derive(Clone, Copy)]
+pub struct Log<'a> {
+    pub items: &'a [u8],
+    /// Whether keys with different bytes can be equal. Their values then interleave, and each keeps
+    /// its key reference when it is sorted.
+    pub keys_may_tie: bool,
+}
+
+/// A key reference is the offset of the key's record in the store.
+pub const KEY_REFERENCE: usize = size_of::<u32>();
+
+/// The key reference of the item at `at`, and the item's end.
+#[inline(always)]
+pub fn read_item(log: &[u8], at: usize) -> (usize, usize) {
+    let (len, value) = vint::read_length(log, at + KEY_REFERENCE).expect("a logged value");
+    (LE::read_u32(&log[at..]) as usize, value + len)
+}
+
+/// Logs the value of `record` for the key `stored`, and returns the item's size.
+#[inline(always)]
+pub(super) fn append(
+    log: &mut [u8],
+    batch: &[u8],
+    record: Record,
+    keys: &mut [u8],
+    stored: Record,
+) -> usize {
+    LE::write_u32(log, stored.start as u32);
+    let value = vint::write_length(log, KEY_REFERENCE, record.value_len());
+    copy_short(&mut log[value..], &batch[record.value..], record.value_len());
+    let (size, slot) = (value + record.value_len(), Slot::read(keys, stored.value));
+    Slot { records: slot.records + 1, bytes: slot.bytes + size as u32 }.write(keys, stored.value);
+    size
+}

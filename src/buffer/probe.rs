@@ -1,0 +1,63 @@
+//! A record that is being looked up. Key lengths vary unpredictably, so a short key is hashed and
+//! compared as one masked integer, without a branch on its length.
+
+use std::hash::{BuildHasher, Hasher};
+
+use crate::error::Result;
+use crate::format::{Record, batch};
+use crate::memory::window;
+
+const HEAD: usize = size_of::<u128>();
+
+const MASKS: [u128; HEAD + 1] = {
+    let mut masks = [0; HEAD + 1];
+    let mut len = 1;
+    while len <= HEAD {
+        masks[len] = u128::MAX >> (8 * (HEAD - len));
+        len += 1;
+    }
+    masks
+};
+
+#[derive(Clone, Copy, Default)]
+pub struct Probe {
+    head: u128,
+    pub record: Record,
+    pub partition: u32,
+    pub hash: u32,
+}
+
+#[inline(always)]
+fn head(bytes: &[u8], record: Record) -> u128 {
+    u128::from_le_bytes(window(&bytes[record.key..])) & MASKS[record.key_len().min(HEAD)]
+}
+
+impl Probe {
+    #[inline(always)]
+    pub fn read(
+        batch: &[u8],
+        at: usize,
+        partitions: usize,
+        hasher: &impl BuildHasher,
+    ) -> Result<Self> {
+        let (partition, record) = batch::read(batch, at, partitions)?;
+        let (head, mut hasher) = (head(batch, record), hasher.build_hasher());
+        if record.key_len() > HEAD {
+            hasher.write(&record.key_in(batch)[HEAD..]);
+        }
+        hasher.write_u128(head);
+        hasher.write_u64(u64::from(partition) << 32 | record.key_len() as u64);
+        Ok(Self { head, record, partition, hash: (hasher.finish() >> 32) as u32 })
+    }
+
+    /// The record at `offset` in `keys`, if it has this partition and key.
+    #[inline(always)]
+    pub fn matches(&self, batch: &[u8], keys: &[u8], offset: usize) -> Option<Record> {
+        let (stored, len) = (Record::read(keys, offset).ok()?, self.record.key_len());
+        let same = stored.key_len() == len
+            && batch::partition_of(keys, stored) == self.partition
+            && head(keys, stored) == self.head
+            && (len <= HEAD || stored.key_in(keys) == self.record.key_in(batch));
+        same.then_some(stored)
+    }
+}
