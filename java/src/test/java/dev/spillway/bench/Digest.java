@@ -1,0 +1,93 @@
+package dev.spillway.bench;
+
+import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.OutputReader;
+import java.io.IOException;
+import java.util.zip.CRC32;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.io.DataOutputBuffer;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.io.WritableComparator;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** A checksum of records that neither their order nor a summing combiner changes. */
+final class Digest {
+  private final CRC32 checksum = new CRC32();
+  private final boolean isSummed;
+  long total;
+
+  /** The size of the records, framing included. */
+  long bytes;
+
+  private Digest(JobConf job) {
+    isSummed = job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null;
+  }
+
+  static Digest ofInput(Workload workload, Input input) throws IOException, InterruptedException {
+    JobConf job = workload.job();
+    Digest digest = new Digest(job);
+    NoSortCollector digester =
+        new NoSortCollector() {
+          @Override
+          public void collect(Object key, Object value, int partition) throws IOException {
+            length = 0;
+            serialize(key, value);
+            digest.bytes += length + 2;
+            digest.add(partition, digest.checksum(bytes, 0, valueStart), bytes, valueStart, length);
+          }
+        };
+    digester.openSerializers(job);
+    workload.feed(input, digester);
+    return digest;
+  }
+
+  /** Also checks the order of the keys, with the job's comparator. */
+  static long ofOutput(MapTaskRig rig) throws IOException {
+    Digest digest = new Digest(rig.job);
+    RawComparator<?> comparator = rig.job.getOutputKeyComparator();
+    OutputReader.read(
+        rig,
+        new OutputReader.Visitor() {
+          private final DataOutputBuffer previous = new DataOutputBuffer();
+          private int previousPartition = -1;
+
+          @Override
+          public void visit(int partition, DataInputBuffer key, DataInputBuffer value)
+              throws IOException {
+            if (partition == previousPartition
+                && comparator.compare(
+                        previous.getData(),
+                        0,
+                        previous.getLength(),
+                        key.getData(),
+                        0,
+                        key.getLength())
+                    > 0) {
+              throw new IOException("keys are out of order in partition " + partition);
+            }
+            previousPartition = partition;
+            previous.reset();
+            previous.write(key.getData(), 0, key.getLength());
+            digest.add(
+                partition,
+                digest.checksum(key.getData(), 0, key.getLength()),
+                value.getData(),
+                0,
+                value.getLength());
+          }
+        });
+    return digest.total;
+  }
+
+  private long checksum(byte[] bytes, int start, int end) {
+    checksum.reset();
+    checksum.update(bytes, start, end - start);
+    return checksum.getValue();
+  }
+
+  private void add(int partition, long keyChecksum, byte[] value, int start, int end) {
+    long weight = isSummed ? WritableComparator.readInt(value, start) : checksum(value, start, end);
+    total += ((keyChecksum << 24 ^ partition) * 0x9E3779B97F4A7C15L | 1) * weight;
+  }
+}
