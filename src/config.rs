@@ -1,5 +1,6 @@
 //! What the host has decided about a task.
 
+#[derive(Clone)]
 pub struct Config {
     pub partitions: u32,
     /// The memory bound in bytes, below 2 GiB: offsets into a buffer are 32 bits.

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Write};
+use std::os::fd::IntoRawFd;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -90,6 +91,11 @@ impl<'a> TaskFile<'a> {
 
     pub fn close(mut self) -> Result<OwnedPath> {
         self.write_pending()?;
+        // Some file systems report a full disk only now, and dropping a `File` would not hear it.
+        // SAFETY: the descriptor is ours, and nothing else will close it.
+        if unsafe { libc::close(self.file.into_raw_fd()) } != 0 {
+            return Err(self.path.error("close", io::Error::last_os_error()));
+        }
         Ok(self.path)
     }
 

@@ -1,0 +1,11 @@
+//! The native core, driven without a JVM.
+
+mod damage;
+#[cfg(feature = "faults")]
+mod faults;
+mod fuzz;
+mod life_cycle;
+mod memory;
+mod random_jobs;
+mod shapes;
+mod support;

@@ -1,0 +1,184 @@
+//! A host in plain Rust, which a test can make slow or faulty.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use spillway::testing::{
+    CombineStream, Combiner, Comparator, Error, FileKind, Filter, FilterKind, Host, Keys, Result,
+    Task, Work,
+};
+use tempfile::TempDir;
+
+use super::model::summed;
+use super::order::Order;
+use super::wire::{Record, parse_records, push_record};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Call {
+    Allocate(FileKind),
+    Report,
+    Sort,
+    Merge,
+    Combine,
+}
+
+/// Runs before each call, and may fail it.
+pub type Hook = Arc<dyn Fn(Call) -> Result<()> + Send + Sync>;
+
+pub type Combine = fn(Order, Vec<Record>) -> Vec<Record>;
+
+/// The host's codec and cipher both invert these bits. The cipher starts with its offset.
+pub const FILTER_MASK: u8 = 0x5a;
+
+pub struct TestHost {
+    pub folder: TempDir,
+    pub order: Order,
+    pub combine: Combine,
+    pub hook: Hook,
+    pub work: Mutex<Work>,
+    pub spills: AtomicUsize,
+    pub interrupted: AtomicBool,
+    /// Each run's keys that have not won yet; `None` until its first window.
+    windows: Mutex<Vec<Option<VecDeque<Vec<u8>>>>>,
+}
+
+impl TestHost {
+    pub fn new(order: Order) -> Self {
+        Self {
+            folder: TempDir::with_prefix("spillway-test-").unwrap(),
+            order,
+            combine: summed,
+            hook: Arc::new(|_| Ok(())),
+            work: Mutex::default(),
+            spills: AtomicUsize::new(0),
+            interrupted: AtomicBool::new(false),
+            windows: Mutex::default(),
+        }
+    }
+
+    pub fn path(&self, file: FileKind) -> PathBuf {
+        self.folder.path().join(format!("{file:?}"))
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.folder.path()).unwrap();
+        let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+        files.sort();
+        files
+    }
+}
+
+impl Task for TestHost {
+    fn allocate(&self, file: FileKind, _size: u64) -> Result<PathBuf> {
+        self.spills.fetch_add(usize::from(matches!(file, FileKind::Spill(_))), SeqCst);
+        (self.hook)(Call::Allocate(file)).map(|()| self.path(file))
+    }
+
+    fn report(&self, work: &Work) -> Result<()> {
+        let mut total = self.work.lock().unwrap();
+        total.bytes_read += work.bytes_read;
+        total.bytes_written += work.bytes_written;
+        total.records_written += work.records_written;
+        total.combine_input += work.combine_input;
+        total.combine_output += work.combine_output;
+        drop(total);
+        (self.hook)(Call::Report)?;
+        self.check_interrupt()
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        if self.interrupted.load(SeqCst) { Err(Error::Host("interrupted".into())) } else { Ok(()) }
+    }
+}
+
+impl Comparator for TestHost {
+    fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
+        order.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
+        order.sort_by(|&a, &b| self.order.compare(keys.get(a as usize), keys.get(b as usize)));
+        (self.hook)(Call::Sort)
+    }
+
+    fn compare_neighbours(&self, keys: &Keys, signs: &mut [i32]) -> Result<()> {
+        for (index, sign) in signs.iter_mut().enumerate() {
+            *sign = self.order.compare(keys.get(index), keys.get(index + 1)) as i32;
+        }
+        Ok(())
+    }
+
+    fn begin_merge(&self, runs: usize) -> Result<()> {
+        *self.windows.lock().unwrap() = vec![None; runs];
+        (self.hook)(Call::Merge)
+    }
+
+    fn merge(&self, run: usize, window: &Keys, winners: &mut [i32]) -> Result<usize> {
+        let mut windows = self.windows.lock().unwrap();
+        windows[run] = Some((0..window.len()).map(|key| window.get(key).to_vec()).collect());
+        let Some(mut runs): Option<Vec<_>> = windows.iter_mut().map(Option::as_mut).collect()
+        else {
+            return Ok(0);
+        };
+        for (count, winner) in winners.iter_mut().enumerate() {
+            let unfinished = (0..runs.len()).filter(|&run| !runs[run].is_empty());
+            let least = unfinished.min_by(|&a, &b| self.order.compare(&runs[a][0], &runs[b][0]));
+            let least = least.expect("a key for each place");
+            *winner = least as i32;
+            runs[least].pop_front();
+            if runs[least].is_empty() {
+                return Ok(count + 1);
+            }
+        }
+        Ok(0)
+    }
+
+    fn take_over(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn describe(&self, key: &[u8]) -> Result<String> {
+        Ok(key.escape_ascii().to_string())
+    }
+}
+
+impl Combiner for TestHost {
+    fn combine(&self, stream: &mut dyn CombineStream) -> Result<()> {
+        (self.hook)(Call::Combine)?;
+        let mut input = Vec::new();
+        while let Some(records) = stream.pull()? {
+            input.extend(parse_records(0, records));
+        }
+        for records in (self.combine)(self.order, input).chunks(100) {
+            let mut batch = Vec::new();
+            records.iter().for_each(|record| push_record(&mut batch, record));
+            stream.push(&batch)?;
+        }
+        Ok(())
+    }
+}
+
+impl Host for TestHost {
+    fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_> {
+        Box::new(Mask(kind))
+    }
+}
+
+struct Mask(FilterKind);
+
+impl Filter for Mask {
+    fn begin(&mut self, offset: u64, out: &mut Vec<u8>) -> Result<()> {
+        if self.0 == FilterKind::Cipher {
+            out.extend(offset.to_be_bytes());
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        out.extend(input.iter().map(|byte| byte ^ FILTER_MASK));
+        Ok(())
+    }
+
+    fn finish(&mut self, _out: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! A task's settings, host and records, and the ways to run it.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread;
+
+use spillway::testing::{Cipher, Codec, Collector, Combine, Config, FileKind, Result};
+
+use super::host::TestHost;
+use super::order::Order;
+use super::wire::{Record, batch};
+use super::{model, output};
+
+pub struct Job {
+    pub config: Config,
+    pub host: Arc<TestHost>,
+    pub records: Vec<Record>,
+    pub batch_records: usize,
+}
+
+impl Job {
+    /// Its memory is small, so that a few thousand records make several spills.
+    pub fn new(order: Order, partitions: u32, records: Vec<Record>) -> Self {
+        let (order_source, key_fields) = order.description();
+        let config = Config {
+            partitions,
+            memory: 256 << 10,
+            spill_share: 0.8,
+            merge_factor: 10,
+            min_spills_for_combine: 3,
+            spill_limit: None,
+            order_source,
+            key_fields,
+            combine: Combine::None,
+            codec: Codec::None,
+            cipher: Cipher::None,
+            spill_mode: 0o600,
+            output_mode: 0o640,
+        };
+        Self { config, host: Arc::new(TestHost::new(order)), records, batch_records: 500 }
+    }
+
+    pub fn host_mut(&mut self) -> &mut TestHost {
+        Arc::get_mut(&mut self.host).unwrap()
+    }
+
+    pub fn spills(&self) -> usize {
+        self.host.spills.load(SeqCst)
+    }
+
+    /// Gives `task` an open collector with its spill thread, and closes it afterwards.
+    pub fn drive<T>(&self, task: impl FnOnce(&Collector) -> Result<T>) -> Result<T> {
+        struct Closing<'a>(&'a Collector);
+        impl Drop for Closing<'_> {
+            fn drop(&mut self) {
+                self.0.close();
+            }
+        }
+        let collector = Collector::new(self.config.clone(), self.host.clone())?;
+        thread::scope(|scope| {
+            let spill_thread = scope.spawn(|| collector.run_spills());
+            let result = task(Closing(&collector).0);
+            spill_thread.join().unwrap();
+            result
+        })
+    }
+
+    pub fn collect(&self, collector: &Collector) -> Result<()> {
+        self.records.chunks(self.batch_records).try_for_each(|part| collector.collect(&batch(part)))
+    }
+
+    pub fn run(&self) -> Result<u64> {
+        self.drive(|collector| self.collect(collector).and_then(|()| collector.flush()))
+    }
+
+    /// Runs the task, and holds it to the model.
+    pub fn check(&self) {
+        let size = self.run().unwrap();
+        assert_eq!(size, self.host.path(FileKind::Output).metadata().unwrap().len());
+        self.check_output();
+    }
+
+    pub fn check_output(&self) {
+        let (host, order) = (&*self.host, self.host.order);
+        assert_eq!(host.files(), [FileKind::Index, FileKind::Output].map(|file| host.path(file)));
+        let (actual, expected) = (self.output(), model::sorted(order, &self.records));
+        let work = *host.work.lock().unwrap();
+        if let Combine::Sum { .. } = self.config.combine {
+            let removed = work.combine_input - work.combine_output;
+            assert_eq!(removed as usize, expected.len() - actual.len(), "combine counters");
+        }
+        let kept: u64 = host.files().iter().map(|file| file.metadata().unwrap().len()).sum();
+        assert_eq!(work.bytes_written, work.bytes_read + kept, "each spill is read once");
+        if self.config.combine == Combine::None {
+            model::assert_same(&actual, &expected);
+        } else {
+            model::assert_same(&model::summed(order, actual), &model::summed(order, expected));
+        }
+    }
+
+    pub fn output(&self) -> Vec<Record> {
+        output::read(&self.config, &self.host)
+    }
+}

@@ -1,0 +1,11 @@
+//! One harness: a job goes through the collector, and its output is held to a sorted list.
+
+pub mod draw;
+pub mod heap;
+pub mod host;
+pub mod job;
+pub mod model;
+pub mod order;
+pub mod output;
+pub mod process;
+pub mod wire;
