@@ -22,6 +22,9 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
 
   private MapOutputCollector<K, V> delegate;
 
+  /** Null unless the task has fallen back. */
+  private Runnable showFallback;
+
   /** Hadoop makes one for each map task, and then calls {@link #init}. */
   public SpillwayCollector() {}
 
@@ -50,9 +53,11 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
     if (!settings.mayFallBack) {
       throw new IOException(reason.asRefusal(), reason);
     }
-    String message = "Spillway falls back to the stock collector: " + reason.getMessage();
+    String message =
+        "Spillway falls back to the stock collector: " + Settings.oneLine(reason.getMessage());
     LOG.warn(message);
-    task.reporter.setStatus(message);
+    showFallback = () -> task.reporter.setStatus(message);
+    showFallback.run();
     delegate = new MapTask.MapOutputBuffer<>();
     delegate.init(context);
     task.count(TaskContext.FALLBACK_TASKS);
@@ -65,6 +70,10 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public void flush() throws IOException, InterruptedException, ClassNotFoundException {
+    if (showFallback != null) {
+      // The mapper may have set a status of its own since.
+      showFallback.run();
+    }
     delegate.flush();
   }
 

@@ -1,0 +1,128 @@
+package dev.spillway;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** What a job's map tasks would do on this node, as the collector's own planning decides it. */
+@InterfaceAudience.Private
+public final class Diagnosis {
+  private final List<String> lines = new ArrayList<>();
+  private String problem;
+
+  /**
+   * Not an API: it is public for the {@code doctor} command.
+   *
+   * @param job the job's settings
+   */
+  public Diagnosis(JobConf job) {
+    try {
+      Settings settings = new Settings(withoutReducers(job));
+      try {
+        examineNode(job);
+        examineJob(job);
+      } catch (CannotRunNatively reason) {
+        problem =
+            settings.mayFallBack
+                ? "The job would fall back to the stock collector: " + reason.getMessage()
+                : "The job would fail: " + reason.asRefusal();
+      }
+    } catch (IOException | RuntimeException | LinkageError failure) {
+      problem = "The job would fail: " + explain(failure);
+    }
+  }
+
+  /** A map-only job has no partitions, which is no mistake. */
+  private static JobConf withoutReducers(JobConf job) {
+    JobConf copy = new JobConf(job);
+    copy.unset(MRJobConfig.NUM_REDUCES);
+    return copy;
+  }
+
+  private static String explain(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof ClassNotFoundException) {
+        return cause.getMessage() + " (give doctor the job's jars with -libjars)";
+      }
+    }
+    return failure instanceof IOException ? failure.getMessage() : failure.toString();
+  }
+
+  private void examineNode(JobConf job) throws IOException, CannotRunNatively {
+    NativeLibrary.load(job);
+    add("Library", "loads, version " + BuildStamp.VALUE);
+    add("Self-test", "sorted, spilled and merged " + SelfTest.run() + " records");
+  }
+
+  private void examineJob(JobConf job) throws IOException, CannotRunNatively {
+    if (Settings.integer(job, MRJobConfig.NUM_REDUCES, 1) == 0) {
+      add("Job", "map-only, so it uses no collector");
+      return;
+    }
+    TaskPlan plan = new TaskPlan(job, Container.planned(job));
+    add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
+    add("Order", plan.order);
+    add("Combiner", plan.combiner);
+    add("Codec", plan.codec);
+    add("Encryption", plan.cipher);
+    add("Memory", plan.memory);
+    plan.requireNative();
+    // Makes the job's codec and grouping comparator, as a task would.
+    new TaskHost(plan, new TaskContext(null));
+    advise(plan);
+    add("Result", "the job can run natively");
+  }
+
+  private void advise(TaskPlan plan) {
+    String[] collectors = plan.job.getTrimmedStrings(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR);
+    String ours = SpillwayCollector.class.getName();
+    if (collectors.length == 0 || !collectors[0].equals(ours)) {
+      add(
+          "Faster",
+          "switch Spillway on: " + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + ours);
+    }
+    if (plan.order.source == OrderPlan.Source.JAVA) {
+      add(
+          "Faster",
+          "describe the key's fields in " + Settings.KEY_LAYOUT + " for the native order");
+    }
+    if (plan.combiner.kind == CombinerPlan.Kind.JAVA
+        && plan.order.source == OrderPlan.Source.EXACT) {
+      add("Faster", "if the combiner only sums, use Hadoop's IntSumReducer or LongSumReducer");
+    }
+    if (plan.codec.kind != CodecPlan.Kind.NONE
+        && plan.codec.kind != CodecPlan.Kind.SNAPPY
+        && plan.codec.kind != CodecPlan.Kind.LZ4) {
+      add("Faster", "this codec will take most of the time; SnappyCodec and Lz4Codec take less");
+    }
+    if (plan.memory.cappedBy != null) {
+      add("Faster", "the container caps the buffer; " + plan.memory.advice());
+    }
+  }
+
+  private void add(String topic, Object finding) {
+    lines.add(String.format("%-12s%s", topic + ":", Settings.oneLine(finding.toString())));
+  }
+
+  /**
+   * Returns what was found.
+   *
+   * @return one line for each finding
+   */
+  public List<String> findings() {
+    return lines;
+  }
+
+  /**
+   * Returns why the job would fall back or fail.
+   *
+   * @return one line, or nothing if it would do neither
+   */
+  public Optional<String> problem() {
+    return Optional.ofNullable(problem).map(Settings::oneLine);
+  }
+}

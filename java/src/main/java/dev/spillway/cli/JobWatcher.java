@@ -1,0 +1,109 @@
+package dev.spillway.cli;
+
+import dev.spillway.cli.JobRecord.Field;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.Counter;
+import org.apache.hadoop.mapreduce.CounterGroup;
+import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.JobCounter;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+
+/** Follows one job to its end, and keeps the child JVM alive until then. */
+final class JobWatcher implements Runnable {
+  private static final long POLL_MILLIS = 200;
+  private static int jobs;
+
+  private final ClientProtocol client;
+  private final JobID id;
+  private final Path exchange;
+  private final int number;
+  private final JobRecord record = new JobRecord();
+  private final long start = System.nanoTime();
+
+  private JobWatcher(ClientProtocol client, JobID id, Path exchange, int number) {
+    this.client = client;
+    this.id = id;
+    this.exchange = exchange;
+    this.number = number;
+  }
+
+  static synchronized void watch(ClientProtocol client, JobID id, Configuration job, Path exchange)
+      throws IOException {
+    JobWatcher watcher = new JobWatcher(client, id, exchange, jobs++);
+    watcher.record.set(Field.MAPS, job.getInt(MRJobConfig.NUM_MAPS, 0));
+    watcher.record.set(Field.MAP_ONLY, job.getInt(MRJobConfig.NUM_REDUCES, 1) == 0 ? 1 : 0);
+    watcher.record.write(exchange, watcher.number);
+    Thread thread = new Thread(watcher, "spillway-watcher");
+    thread.setDaemon(false);
+    thread.start();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitEnd(thread)));
+  }
+
+  private static void awaitEnd(Thread thread) {
+    try {
+      thread.join();
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      JobStatus status;
+      do {
+        Thread.sleep(POLL_MILLIS);
+        status = client.getJobStatus(id);
+        note(status);
+        record.write(exchange, number);
+      } while (!status.isJobComplete());
+      note(client.getJobCounters(id));
+      record.set(Field.SUCCEEDED, status.getState() == JobStatus.State.SUCCEEDED ? 1 : 0);
+      record.write(exchange, number);
+    } catch (IOException | InterruptedException lost) {
+      throw new IllegalStateException("cannot follow " + id, lost);
+    }
+  }
+
+  private void note(JobStatus status) {
+    long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+    record.set(Field.JOB_MILLIS, millis);
+    // The local runner has no counter for its maps' time, so the map phase stands in for it.
+    if (record.get(Field.MAP_PERCENT) < 100) {
+      record.set(Field.MAP_MILLIS, millis);
+    }
+    record.set(Field.MAP_PERCENT, (long) (100 * status.getMapProgress()));
+    record.set(Field.REDUCE_PERCENT, (long) (100 * status.getReduceProgress()));
+  }
+
+  /** Looks through them, since asking for a counter adds it, and the job may be at its limit. */
+  private void note(Counters counters) {
+    Map<String, Field> wanted = new HashMap<>();
+    wanted.put(JobCounter.class.getName() + "/" + JobCounter.MILLIS_MAPS, Field.MAP_MILLIS);
+    wanted.put(TaskCounter.class.getName() + "/" + TaskCounter.CPU_MILLISECONDS, Field.CPU_MILLIS);
+    wanted.put(
+        TaskCounter.class.getName() + "/" + TaskCounter.SPILLED_RECORDS, Field.SPILLED_RECORDS);
+    for (Field own : EnumSet.range(Field.NATIVE_TASKS, Field.JAVA_ORDER_TASKS)) {
+      wanted.put("Spillway/" + own, own);
+    }
+    // A cluster without a history server forgets a finished job's counters.
+    for (CounterGroup group : counters == null ? new Counters() : counters) {
+      for (Counter counter : group) {
+        Field field = wanted.get(group.getName() + "/" + counter.getName());
+        if (field != null) {
+          record.set(field, counter.getValue());
+        }
+      }
+    }
+  }
+}

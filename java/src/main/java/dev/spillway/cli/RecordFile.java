@@ -1,0 +1,166 @@
+package dev.spillway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.io.DataOutputBuffer;
+import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.hadoop.util.LineReader;
+import org.apache.hadoop.util.ReflectionUtils;
+import org.apache.hadoop.util.StringUtils;
+
+/** An output file as a sequence of records: lines of text, or a SequenceFile's raw pairs. */
+abstract class RecordFile implements Closeable {
+  private static final int SAMPLE = 64 << 10;
+  private static final byte[] SEQUENCE_FILE = {'S', 'E', 'Q', 6};
+
+  /** Returns null after the last record. */
+  abstract byte[] next() throws IOException;
+
+  abstract String show(byte[] record) throws IOException;
+
+  /** Throws if the format is another. */
+  static RecordFile open(Configuration conf, Path file) throws IOException {
+    CompressionCodec codec = new CompressionCodecFactory(conf).getCodec(file);
+    InputStream stored = file.getFileSystem(conf).open(file);
+    DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(codec == null ? stored : codec.createInputStream(stored)));
+    in.mark(SAMPLE + 1);
+    byte[] magic = new byte[SEQUENCE_FILE.length];
+    if (in.read(magic) == magic.length && Arrays.equals(magic, SEQUENCE_FILE)) {
+      try (DataInputStream header = in) {
+        return new Pairs(conf, file, Text.readString(header), Text.readString(header));
+      }
+    }
+    in.reset();
+    for (int count = 0, next = in.read(); count < SAMPLE && next >= 0; count++, next = in.read()) {
+      if (next == 0) {
+        in.close();
+        throw new IOException("it is neither text nor a SequenceFile");
+      }
+    }
+    in.reset();
+    return new Lines(in);
+  }
+
+  private static final class Lines extends RecordFile {
+    private final LineReader reader;
+    private final Text line = new Text();
+
+    Lines(InputStream in) {
+      reader = new LineReader(in, new byte[] {'\n'});
+    }
+
+    @Override
+    byte[] next() throws IOException {
+      return reader.readLine(line) == 0 ? null : line.copyBytes();
+    }
+
+    @Override
+    String show(byte[] record) {
+      return new String(record, UTF_8);
+    }
+
+    @Override
+    public void close() throws IOException {
+      reader.close();
+    }
+  }
+
+  /** A record is its key, its value, and the key's length. The job's classes are not needed. */
+  private static final class Pairs extends RecordFile {
+    private final SequenceFile.Reader reader;
+    private final SequenceFile.ValueBytes value;
+    private final DataOutputBuffer pair = new DataOutputBuffer();
+
+    Pairs(Configuration conf, Path file, String... classNames) throws IOException {
+      List<String> opaque = new ArrayList<>(Arrays.asList(classNames));
+      opaque.removeIf(
+          name ->
+              name.matches(
+                  "org\\.apache\\.hadoop\\.io\\.(Text|(Int|Long|Float|Double|Null)Writable)"));
+      Configuration standIns =
+          new Configuration(conf) {
+            @Override
+            public Class<?> getClassByName(String name) throws ClassNotFoundException {
+              return opaque.contains(name) ? Opaque.class : super.getClassByName(name);
+            }
+          };
+      reader = new SequenceFile.Reader(standIns, SequenceFile.Reader.file(file));
+      value = reader.createValueBytes();
+    }
+
+    @Override
+    byte[] next() throws IOException {
+      if (reader.nextRaw(pair.reset(), value) < 0) {
+        return null;
+      }
+      int keyLength = pair.getLength();
+      value.writeUncompressedBytes(pair);
+      pair.writeInt(keyLength);
+      return Arrays.copyOf(pair.getData(), pair.getLength());
+    }
+
+    @Override
+    String show(byte[] record) throws IOException {
+      int end = record.length - Integer.BYTES;
+      int keyLength = ByteBuffer.wrap(record).getInt(end);
+      return show(reader.getKeyClass(), record, 0, keyLength)
+          + " -> "
+          + show(reader.getValueClass(), record, keyLength, end);
+    }
+
+    private static String show(Class<?> type, byte[] record, int start, int end)
+        throws IOException {
+      DataInputBuffer in = new DataInputBuffer();
+      in.reset(record, start, end - start);
+      Writable field = (Writable) ReflectionUtils.newInstance(type, null);
+      field.readFields(in);
+      return field.toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+      reader.close();
+    }
+  }
+
+  /** Stands in for a class that may be only in the job's jar, and shows its bytes. */
+  private static final class Opaque implements Writable {
+    private byte[] bytes;
+
+    @Override
+    public void readFields(DataInput in) throws IOException {
+      bytes = new byte[((InputStream) in).available()];
+      in.readFully(bytes);
+    }
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.write(bytes);
+    }
+
+    @Override
+    public String toString() {
+      return "bytes " + StringUtils.byteToHexString(bytes);
+    }
+  }
+}
