@@ -19,6 +19,7 @@
     <target>${project.basedir}/../target</target>
     <test.tmp>${target}/test-tmp</test.tmp>
     <excludedGroups>soak</excludedGroups>
+    <test.heap>2g</test.heap>
   </properties>
 
   <dependencies>
@@ -193,9 +194,10 @@
           <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
           <!-- Some of Hadoop's test classes delete these folders whole. -->
           <argLine>
-            -Xcheck:jni -Xmx2g --add-opens java.base/java.lang=ALL-UNNAMED
+            -Xcheck:jni -Xmx${test.heap} --add-opens java.base/java.lang=ALL-UNNAMED
             "-Djava.io.tmpdir=${test.tmp}" "-Dhadoop.tmp.dir=${test.tmp}/hadoop"
             "-Dtest.build.data=${test.tmp}/data" "-Dtest.build.dir=${test.tmp}/dir"
+            "-Dspillway.test.root=${project.basedir}/.."
           </argLine>
         </configuration>
       </plugin>

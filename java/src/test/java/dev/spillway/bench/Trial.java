@@ -2,6 +2,7 @@ package dev.spillway.bench;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.ProcessStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
@@ -30,7 +31,7 @@ public final class Trial {
       System.gc();
       primePageCache(rig.folder, Long.parseLong(arguments[4]));
       Files.write(Paths.get("/proc/self/clear_refs"), new byte[] {'5'});
-      long residentKb = statusKb("VmRSS:");
+      long residentKb = ProcessStatus.get("VmRSS");
       long cpu = process.getProcessCpuTime();
       long start = System.nanoTime();
 
@@ -47,7 +48,7 @@ public final class Trial {
 
       long wall = System.nanoTime() - start;
       cpu = process.getProcessCpuTime() - cpu;
-      long peakKb = statusKb("VmHWM:") - residentKb;
+      long peakKb = ProcessStatus.get("VmHWM") - residentKb;
       if (collectorClass.equals(MapTaskRig.SPILLWAY) && rig.spillwayCounter("NATIVE_TASKS") != 1) {
         throw new IOException("Spillway fell back");
       }
@@ -81,14 +82,5 @@ public final class Trial {
       }
     }
     Files.delete(scratch);
-  }
-
-  private static long statusKb(String name) throws IOException {
-    for (String line : Files.readAllLines(Paths.get("/proc/self/status"))) {
-      if (line.startsWith(name)) {
-        return Long.parseLong(line.replaceAll("\\D", ""));
-      }
-    }
-    throw new IOException("/proc/self/status has no " + name);
   }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.util.Shell;
 
 /** A fresh JVM on this one's class path, with temporary folders of its own. */
 public final class ChildJvm {
@@ -32,6 +33,23 @@ public final class ChildJvm {
 
   public void prependToClassPath(Object entry) {
     classPath = entry + File.pathSeparator + classPath;
+  }
+
+  /** Preloads {@code tests/faults/preload.c}, with one of its environment variables set. */
+  public void preloadFaults(String variable, Object value) throws IOException {
+    String library = folder.resolve("libfaults.so").toString();
+    String source = System.getProperty("spillway.test.root") + "/tests/faults/preload.c";
+    Shell.execCommand("cc", "-shared", "-fPIC", source, "-o", library, "-ldl");
+    builder.environment().put("LD_PRELOAD", library);
+    builder.environment().put(variable, value.toString());
+  }
+
+  /** Trades peak speed for a quick start. */
+  public static ChildJvm shortLived(Path folder) {
+    ChildJvm jvm = new ChildJvm(folder);
+    jvm.options.add("-XX:TieredStopAtLevel=1");
+    jvm.options.add("-XX:+UseSerialGC");
+    return jvm;
   }
 
   public Process start(Path output, String mainClass, String... arguments) throws IOException {

@@ -36,6 +36,7 @@ public final class MapTaskRig implements AutoCloseable {
   public final Task.TaskReporter reporter;
   public final Progress progress = new Progress();
   public final Progress sortPhase = new Progress();
+  private final AtomicBoolean progressFlag;
 
   public MapTaskRig(JobConf settings) throws IOException {
     this(settings, 1);
@@ -60,6 +61,7 @@ public final class MapTaskRig implements AutoCloseable {
     FileSystem.getLocal(job);
     try {
       field(MapTask.class, "sortPhase").set(task, sortPhase);
+      progressFlag = (AtomicBoolean) field(Task.TaskReporter.class, "progressFlag").get(reporter);
     } catch (ReflectiveOperationException changed) {
       throw new IOException(changed);
     }
@@ -85,10 +87,23 @@ public final class MapTaskRig implements AutoCloseable {
     return collector;
   }
 
+  /** Takes a collector through its life. As in a real task, it is closed unless flush throws. */
+  public void run(String collectorClass, Feed feed)
+      throws IOException, ClassNotFoundException, InterruptedException {
+    MapOutputCollector<Object, Object> collector = open(collectorClass);
+    try {
+      feed.into(collector);
+    } catch (IOException | RuntimeException | Error failure) {
+      collector.close();
+      throw failure;
+    }
+    collector.flush();
+    collector.close();
+  }
+
   /** Whether the task has reported progress since the last call. */
-  public boolean takeProgressFlag() throws ReflectiveOperationException {
-    return ((AtomicBoolean) field(Task.TaskReporter.class, "progressFlag").get(reporter))
-        .getAndSet(false);
+  public boolean takeProgressFlag() {
+    return progressFlag.getAndSet(false);
   }
 
   public long counter(TaskCounter name) {

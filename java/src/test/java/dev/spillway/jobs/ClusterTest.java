@@ -1,0 +1,219 @@
+package dev.spillway.jobs;
+
+import static dev.spillway.rig.Messages.assertContains;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.spillway.rig.EmbeddedCluster;
+import dev.spillway.rig.Jars;
+import dev.spillway.rig.ProcessStatus;
+import dev.spillway.rig.SiteFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedList;
+import java.util.List;
+import org.apache.hadoop.examples.WordCount;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.compress.Lz4Codec;
+import org.apache.hadoop.io.compress.SnappyCodec;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.JobCounter;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.TaskID;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser;
+import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.JobInfo;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
+import org.apache.hadoop.util.Shell;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real task JVMs and the real shuffle, with YARN's check of physical memory on. */
+@Timeout(400)
+class ClusterTest {
+  private static EmbeddedCluster cluster;
+
+  @BeforeAll
+  @Timeout(300)
+  static void start() throws IOException {
+    cluster = new EmbeddedCluster();
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    cluster.close();
+  }
+
+  private static Jobs.Setup oneReducer(Jobs.Setup setup) {
+    return job -> {
+      setup.apply(job);
+      job.setNumReduceTasks(1);
+    };
+  }
+
+  @Test
+  void combinerSnappyAndEncryptionThroughLibjars() throws Exception {
+    JobConf conf = Jobs.withLibjars(cluster.quickConf());
+    conf.setMapOutputCompressorClass(SnappyCodec.class);
+    conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true);
+    Job job = Jobs.check(conf, Jobs::wordCount, 0);
+    Counters counters = job.getCounters();
+    assertTrue(
+        counters.findCounter(TaskCounter.COMBINE_INPUT_RECORDS).getValue()
+            > counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).getValue(),
+        "there were enough spills to combine at merge");
+  }
+
+  @Test
+  void secondarySortFromTheJobJarsLib(@TempDir Path folder) throws Exception {
+    JobConf conf = Jobs.withSpillway(cluster.quickConf());
+    String spillway = new String(Files.readAllBytes(Jars.spillway()), ISO_8859_1);
+    conf.setJar(
+        Jars.write(
+                folder.resolve("job.jar"), Collections.singletonMap("lib/spillway.jar", spillway))
+            .toString());
+    Jobs.check(conf, oneReducer(Jobs::secondarySort), Jobs.MAPS);
+  }
+
+  @Test
+  void uberJobWithTheSitesDefault(@TempDir Path folder) throws Exception {
+    JobConf conf = cluster.quickConf();
+    conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, true);
+    conf.addResource(
+        SiteFiles.write(folder, Jobs.withSpillway(new JobConf(false)))
+            .resolve("mapred-site.xml")
+            .toUri()
+            .toURL());
+    conf.setStrings(
+        MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH,
+        Jars.classPathWithoutSpillway(),
+        Jars.spillway().toString());
+    assertTrue(Jobs.check(conf, oneReducer(Jobs::wordCount), 0).isUber());
+  }
+
+  @Test
+  void aFallbackShowsInTheTasksStatus() throws Exception {
+    JobConf conf = Jobs.withLibjars(cluster.quickConf());
+    conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
+    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx1000m");
+    Job job = Jobs.run(conf, oneReducer(Jobs::wordCount));
+    assertEquals(Jobs.MAPS, Jobs.counter(job, "FALLBACK_TASKS"));
+    Jobs.assertStocksOutput(job, oneReducer(Jobs::wordCount));
+    assertContains(statusOfAMap(job), "Spillway falls back", "1000 MB of heap");
+  }
+
+  /** As the history server's page of the attempt shows it. */
+  private static String statusOfAMap(Job job) throws Exception {
+    RemoteIterator<LocatedFileStatus> files =
+        cluster.fileSystem().listFiles(new org.apache.hadoop.fs.Path("/"), true);
+    LocatedFileStatus file = files.next();
+    while (!file.getPath().getName().matches(job.getJobID() + "-.*\\.jhist")) {
+      file = files.next();
+    }
+    JobInfo history = new JobHistoryParser(cluster.fileSystem(), file.getPath()).parse();
+    TaskID map = new TaskID(job.getJobID(), TaskType.MAP, 0);
+    return history
+        .getAllTasks()
+        .get(map)
+        .getAllTaskAttempts()
+        .values()
+        .iterator()
+        .next()
+        .getState();
+  }
+
+  /** Touches all of its heap, then collects more than any buffer that was asked for. */
+  public static final class Greedy extends Mapper<Object, Text, LongWritable, BytesWritable> {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      List<byte[]> ballast = new LinkedList<>();
+      try {
+        while (true) {
+          ballast.add(new byte[64 << 10]);
+        }
+      } catch (OutOfMemoryError full) {
+        for (int block = 0; block < 1000; block++) {
+          ballast.remove(0);
+        }
+      }
+      BytesWritable value = new BytesWritable(new byte[1000]);
+      for (long record = 0; record < 450_000; record++) {
+        context.write(new LongWritable(record * 7919 % 450_000), value);
+      }
+      // Gives YARN's monitor time to look.
+      Thread.sleep(2000);
+      context.getCounter("Test", "BALLAST_MB").increment(ballast.size() / 16);
+      context.getCounter("Test", "PEAK_MB").increment(ProcessStatus.get("VmHWM") >> 10);
+    }
+  }
+
+  @Test
+  void aMapperThatFillsItsHeapIsNotKilled() throws Exception {
+    JobConf conf = Jobs.withLibjars(cluster.clientConf());
+    conf.setMaxMapAttempts(1);
+    conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
+    // The collector with the largest tables beside the heap.
+    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx820m -XX:+UseG1GC");
+    conf.setMapOutputCompressorClass(Lz4Codec.class);
+    Job job =
+        Jobs.run(
+            conf,
+            greedy -> {
+              greedy.getConfiguration().setInt(MRJobConfig.IO_SORT_MB, 400);
+              FileInputFormat.setInputPaths(
+                  greedy, FileInputFormat.getInputPaths(greedy)[0] + "/0");
+              greedy.setNumReduceTasks(1);
+              greedy.setMapperClass(Greedy.class);
+              greedy.setMapOutputValueClass(BytesWritable.class);
+              greedy.setOutputFormatClass(NullOutputFormat.class);
+            });
+    long peakMb = job.getCounters().findCounter("Test", "PEAK_MB").getValue();
+    System.out.println("The map's JVM peaked at " + peakMb + " MB");
+    assertEquals(1, Jobs.counter(job, "NATIVE_TASKS"));
+    assertTrue(
+        job.getCounters().findCounter("Test", "BALLAST_MB").getValue() > 650 && peakMb < 1024);
+    assertEquals(
+        450_000, job.getCounters().findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue());
+  }
+
+  /** Kills the JVM of a first attempt in the middle of a spill. */
+  public static final class Doomed extends WordCount.IntSumReducer {
+    private static int partitionsCombined;
+
+    @Override
+    protected void setup(Context context) throws IOException {
+      if (context.getTaskAttemptID().toString().endsWith("_m_000000_0")
+          && ++partitionsCombined == 2) {
+        Shell.execCommand("sh", "-c", "kill -9 $PPID");
+      }
+    }
+  }
+
+  @Test
+  void anAttemptKilledDuringASpillIsRetried() throws Exception {
+    JobConf conf = Jobs.withLibjars(cluster.quickConf());
+    conf.setMaxMapAttempts(2);
+    Jobs.Setup wordCount = oneReducer(Jobs::wordCount);
+    Job job = Jobs.prepare(conf, wordCount);
+    job.setCombinerClass(Doomed.class);
+    Jobs.finish(job);
+    assertEquals(1, job.getCounters().findCounter(JobCounter.NUM_FAILED_MAPS).getValue());
+    assertEquals(Jobs.MAPS, Jobs.counter(job, "NATIVE_TASKS"));
+    Jobs.assertStocksOutput(job, wordCount);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.spillway.jobs;
+
+import static dev.spillway.rig.Messages.assertContains;
+
+import dev.spillway.rig.Agreement;
+import dev.spillway.rig.Awkward;
+import dev.spillway.rig.ChildJvm;
+import dev.spillway.rig.EmbeddedCluster;
+import dev.spillway.rig.Feed;
+import dev.spillway.rig.Jars;
+import dev.spillway.rig.OldApiSum;
+import dev.spillway.rig.OneTask;
+import dev.spillway.rig.Outcome;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.function.Function;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.DoubleWritable;
+import org.apache.hadoop.io.FloatWritable;
+import org.apache.hadoop.io.VLongWritable;
+import org.apache.hadoop.io.compress.BZip2Codec;
+import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.RunJar;
+import org.apache.hadoop.util.VersionInfo;
+
+/** What {@code scripts/test --matrix} runs on each pair of Hadoop and Java. */
+public final class Matrix {
+  private Matrix() {}
+
+  public static void main(String[] none) {
+    try {
+      runLocally();
+      runOnCluster();
+    } catch (Exception | Error failure) {
+      failure.printStackTrace();
+      System.exit(1);
+    }
+    System.out.println(
+        "Hadoop "
+            + VersionInfo.getVersion()
+            + " on Java "
+            + System.getProperty("java.version")
+            + ": passed");
+    System.exit(0);
+  }
+
+  private static void runLocally() throws Exception {
+    JobConf conf = Jobs.withSpillway(Jobs.local("spillway.key.layout", "fixed(8)"));
+    conf.setMapOutputCompressorClass(BZip2Codec.class);
+    Jobs.check(conf, Jobs::secondarySort, 0);
+    for (Function<Random, Object> keys :
+        Arrays.<Function<Random, Object>>asList(
+            random -> new FloatWritable((float) Awkward.real(random)),
+            random -> new DoubleWritable(Awkward.real(random)),
+            random -> new VLongWritable(Awkward.number(random)),
+            random -> new BytesWritable(Awkward.bytes(random)))) {
+      JobConf job = Outcome.job(keys.apply(new Random(0)).getClass(), 2);
+      Agreement.withStock(job, Feed.of(30_000, 2, keys));
+      job.setCombinerClass(OldApiSum.class);
+      Agreement.withStock(job, Feed.of(30_000, 2, keys));
+    }
+
+    ChildJvm jvm = ChildJvm.shortLived(Files.createTempDirectory("child"));
+    assertContains(
+        jvm.run(RunJar.class.getName(), Jars.spillway().toString(), "doctor"),
+        "the job can run natively");
+    if (Double.parseDouble(System.getProperty("java.specification.version")) >= 24) {
+      jvm.options.add("--illegal-native-access=deny");
+      assertContains(
+          jvm.run(OneTask.class.getName()), "fallback 1", "--enable-native-access=ALL-UNNAMED");
+      jvm.options.add("--enable-native-access=ALL-UNNAMED");
+      assertContains(jvm.run(OneTask.class.getName()), "native 1");
+    }
+  }
+
+  private static void runOnCluster() throws Exception {
+    try (EmbeddedCluster cluster = new EmbeddedCluster()) {
+      JobConf conf = Jobs.withLibjars(cluster.quickConf());
+      conf.setMapOutputCompressorClass(DefaultCodec.class);
+      conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true);
+      Jobs.check(conf, Jobs::wordCount, 0);
+      Jobs.check(Jobs.withLibjars(cluster.quickConf()), Jobs::secondarySort, Jobs.MAPS);
+    }
+  }
+}
