@@ -76,3 +76,17 @@ run_harness() {
   fi
   return "$status"
 }
+
+# Runs the JUnit tests on the jar that scripts/build has made.
+java_tests() {
+  rm -rf "$target/test-tmp"
+  mkdir -p "$target/test-tmp"
+  maven resources:testResources compiler:testCompile surefire:test "$@"
+}
+
+# Usage: conda_install FOLDER PACKAGE...
+conda_install() {
+  [[ ! -d $1/bin ]] || return 0
+  command -v micromamba >/dev/null || fail "missing micromamba, which fetches ${*:2} from conda-forge"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
