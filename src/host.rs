@@ -44,7 +44,8 @@ pub struct Work {
 
 /// The job's own order, asked a batch at a time.
 pub trait Comparator {
-    /// Fills `order` with the indexes of `keys`, sorted stably.
+    /// Fills `order` with the indexes of `keys`, sorted. It comes holding each key's age: of equal
+    /// keys, the one with the lower number goes first.
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()>;
 
     /// Sets `signs[i]` to the comparison of key `i` with key `i + 1`.
@@ -125,9 +126,13 @@ impl Keys {
         &self.bytes[start as usize..self.ends[index] as usize]
     }
 
-    /// Whether these keys take less than `memory`, both halves together.
+    /// What `count` keys of `bytes` in all take, both halves together.
+    pub(crate) fn memory(count: usize, bytes: usize) -> usize {
+        4 * bytes + Self::OVERHEAD * count
+    }
+
     pub(crate) fn is_within(&self, memory: usize) -> bool {
-        self.is_empty() || 4 * self.bytes.len() + Self::OVERHEAD * self.len() < memory
+        self.is_empty() || Self::memory(self.len(), self.bytes.len()) < memory
     }
 
     pub(crate) fn push(&mut self, key: &[u8]) -> Result<()> {

@@ -83,19 +83,32 @@ extern "system" fn Java_dev_spillway_Native_collect(
     })
 }
 
+fn lend_thread(env: &mut EnvUnowned<'_>, handle: jlong, work: fn(&Collector)) {
+    guard(env, |_| {
+        // A short task may be over before its threads have started.
+        if let Ok(task) = task(handle) {
+            work(&task.collector);
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_runIntake(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) {
+    lend_thread(&mut env, handle, Collector::run_intake);
+}
+
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_spillway_Native_runSpills(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
 ) {
-    guard(&mut env, |_| {
-        // A short task may be over before its spill thread has started.
-        if let Ok(task) = task(handle) {
-            task.collector.run_spills();
-        }
-        Ok(())
-    })
+    lend_thread(&mut env, handle, Collector::run_spills);
 }
 
 #[unsafe(no_mangle)]

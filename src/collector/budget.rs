@@ -10,8 +10,8 @@ const MIN_BUFFER: usize = 64 << 10;
 /// In chunks: the scratch of one sort.
 const SCRATCH_CHUNKS: usize = 4;
 
-/// In chunks: two sorts' scratch, the writer's queue, its staging, and the combiner's batches.
-const OVERHEAD_CHUNKS: usize = 20;
+/// In chunks: two sorts' scratch, both queues, the writer's staging, and the combiner's batches.
+const OVERHEAD_CHUNKS: usize = 24;
 
 /// One pass may read this many runs even if the job's merge factor is lower: a run costs one
 /// descriptor and one chunk, and a second pass costs all the data again.

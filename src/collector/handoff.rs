@@ -1,16 +1,13 @@
 //! Passes full buffers to the spill thread, one at a time, and its runs and failure back.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
+use super::wait::{Outcome, wait_while};
 use crate::buffer::Buffer;
 use crate::error::{Error, Result};
 use crate::format::Run;
 use crate::host::Host;
 use crate::monitor::lock;
-
-/// A condition variable cannot hear the host's interrupts, so a wait asks this often.
-const INTERRUPT_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub struct Handoff {
@@ -24,24 +21,19 @@ struct State {
     spilling: bool,
     spare: Option<Buffer>,
     runs: Vec<Run>,
-    failure: Option<Error>,
-    closed: bool,
+    outcome: Outcome,
 }
 
-impl State {
-    fn check(&mut self) -> Result<()> {
-        match self.failure.take() {
-            Some(failure) => Err(failure),
-            None if self.closed => Err(Error::Closed),
-            None => Ok(()),
-        }
+impl AsMut<Outcome> for State {
+    fn as_mut(&mut self) -> &mut Outcome {
+        &mut self.outcome
     }
 }
 
 impl Handoff {
     /// Fails if a spill has failed, or after `close`.
     pub fn check(&self) -> Result<()> {
-        lock(&self.state).check()
+        lock(&self.state).outcome.check()
     }
 
     pub fn wait_until_idle(&self, host: &dyn Host) -> Result<()> {
@@ -49,19 +41,7 @@ impl Handoff {
     }
 
     fn idle(&self, host: &dyn Host) -> Result<MutexGuard<'_, State>> {
-        loop {
-            let waited =
-                self.changed.wait_timeout_while(lock(&self.state), INTERRUPT_POLL, |state| {
-                    state.spilling && !state.closed
-                });
-            let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
-            state.check()?;
-            if !state.spilling {
-                return Ok(state);
-            }
-            drop(state);
-            host.check_interrupt()?;
-        }
+        wait_while(&self.state, &self.changed, host, |state| state.spilling)
     }
 
     /// Hands over `full` once the last spill has ended, and returns that spill's buffer, if kept.
@@ -83,13 +63,13 @@ impl Handoff {
     pub fn next_full(&self) -> Option<Buffer> {
         let waited = self
             .changed
-            .wait_while(lock(&self.state), |state| state.full.is_none() && !state.closed);
+            .wait_while(lock(&self.state), |state| state.full.is_none() && state.outcome.is_open());
         waited.unwrap_or_else(PoisonError::into_inner).full.take()
     }
 
     pub fn spilled(&self, run: Run, spare: Option<Buffer>) {
         let mut state = lock(&self.state);
-        if !state.closed {
+        if state.outcome.is_open() {
             state.runs.push(run);
             state.spare = spare.or(state.spare.take());
         }
@@ -100,8 +80,7 @@ impl Handoff {
     /// Frees all buffers and runs held here. The next `check` returns `failure`.
     pub fn close(&self, failure: Option<Error>) {
         let mut state = lock(&self.state);
-        let failure = state.failure.take().or(failure);
-        *state = State { failure, closed: true, ..State::default() };
+        *state = State { outcome: state.outcome.closed(failure), ..State::default() };
         self.changed.notify_all();
     }
 }

@@ -2,16 +2,20 @@
 
 mod budget;
 mod handoff;
+mod intake;
 mod job;
 mod merge_parts;
+mod wait;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use handoff::Handoff;
+use intake::Intake;
 use job::{Job, Stream};
 use merge_parts::merge_parts;
 
-use crate::buffer::{Buffer, Policy};
+use crate::buffer::{Buffer, Mode, Policy};
 use crate::config::Config;
 use crate::error::{Error, Result, catching};
 use crate::format::{Chunk, Run, Source, batch};
@@ -22,6 +26,9 @@ pub struct Collector {
     job: Job,
     /// Gone after `flush`, `close` or an error.
     filling: Mutex<Option<Filling>>,
+    /// Whether storing a record takes a lookup or a sort key, and not just a copy.
+    storing_is_dear: AtomicBool,
+    intake: Intake,
     handoff: Handoff,
 }
 
@@ -32,34 +39,59 @@ struct Filling {
 }
 
 impl Collector {
-    /// The host must also lend a thread to `run_spills`.
+    /// The host must also lend a thread each to `run_intake` and `run_spills`.
     pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
         let job = Job::new(config, host)?;
         let buffer = job.new_buffer(job.budget.first_buffer)?;
         let filling = Filling { buffer, policy: Policy::new(&job.config), has_spilled: false };
-        Ok(Self { job, filling: Mutex::new(Some(filling)), handoff: Handoff::default() })
+        let (storing_is_dear, intake, handoff) = Default::default();
+        Ok(Self { job, filling: Mutex::new(Some(filling)), storing_is_dear, intake, handoff })
     }
 
-    /// Takes a batch of records, in the format of `format::batch`. Any error closes the collector.
+    /// Takes a batch of records, in the format of `format::batch`, from one thread at a time. Any
+    /// error closes the collector.
     pub fn collect(&self, batch: &[u8]) -> Result<()> {
-        let mut slot = lock(&self.filling);
-        let mut filling = slot.take();
-        *slot = Some(self.closing_on_error(|| {
-            let mut filling = filling.take().ok_or(Error::Closed)?;
-            let mut rest = batch;
-            while !rest.is_empty() {
-                if filling.buffer.is_empty() {
-                    filling
-                        .buffer
-                        .set_mode(filling.policy.choose(batch, self.job.order.method())?)?;
-                }
-                rest = &rest[filling.buffer.add(rest, &self.job.order, self.job.host())?..];
-                if !rest.is_empty() {
-                    filling = self.make_room(filling, &mut rest)?;
-                }
+        let host = self.job.host();
+        self.closing_on_error(|| {
+            if self.storing_is_dear.load(Ordering::Relaxed) && batch.len() <= self.job.budget.chunk
+            {
+                self.intake.push(batch, host)
+            } else {
+                self.intake.wait_until_stored(host)?;
+                self.store(batch)
             }
-            Ok(filling)
-        })?);
+        })
+    }
+
+    /// Stores each queued batch, until the collector is closed. A failure comes out of the next
+    /// `collect` or `flush`.
+    pub fn run_intake(&self) {
+        while let Some(batch) = self.intake.next() {
+            match catching(|| self.store(&batch)) {
+                Ok(()) => self.intake.stored(batch),
+                Err(failure) => self.intake.close(Some(failure)),
+            }
+        }
+    }
+
+    fn store(&self, batch: &[u8]) -> Result<()> {
+        let (order, mut slot) = (&self.job.order, lock(&self.filling));
+        let mut filling = slot.take().ok_or(Error::Closed)?;
+        self.handoff.check()?;
+        let mut rest = batch;
+        while !rest.is_empty() {
+            if filling.buffer.is_empty() {
+                let mode = filling.policy.choose(batch, order.method())?;
+                filling.buffer.set_mode(mode)?;
+                let is_dear = mode != Mode::Plain || order.stores_sort_keys();
+                self.storing_is_dear.store(is_dear, Ordering::Relaxed);
+            }
+            rest = &rest[filling.buffer.add(rest, order, self.job.host())?..];
+            if !rest.is_empty() {
+                filling = self.make_room(filling, &mut rest)?;
+            }
+        }
+        *slot = Some(filling);
         Ok(())
     }
 
@@ -114,9 +146,11 @@ impl Collector {
 
     /// Writes `file.out` and its index, closes the collector, and returns the size of `file.out`.
     pub fn flush(&self) -> Result<u64> {
-        let mut filling = lock(&self.filling).take();
         let size = self.closing_on_error(|| {
-            let Filling { buffer, has_spilled, .. } = filling.take().ok_or(Error::Closed)?;
+            self.intake.wait_until_stored(self.job.host())?;
+            self.handoff.check()?;
+            let filling = lock(&self.filling).take();
+            let Filling { buffer, has_spilled, .. } = filling.ok_or(Error::Closed)?;
             merge_parts(&self.job, buffer, has_spilled.then_some(&self.handoff))
         })?;
         self.close();
@@ -126,6 +160,7 @@ impl Collector {
     /// Stops all work soon, and frees memory and spills. Any thread may call it, at any time.
     pub fn close(&self) {
         self.job.monitor.cancel();
+        self.intake.close(None);
         self.handoff.close(None);
         if let Ok(mut filling) = self.filling.try_lock() {
             *filling = None;
@@ -133,7 +168,7 @@ impl Collector {
     }
 
     fn closing_on_error<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.handoff.check().and_then(|()| catching(work)).inspect_err(|_| self.close())
+        catching(work).inspect_err(|_| self.close())
     }
 }
 

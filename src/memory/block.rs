@@ -34,6 +34,22 @@ pub fn copy_short(to: &mut [u8], from: &[u8], len: usize) {
     }
 }
 
+/// `copy_from_slice`, without a call for the size of most numbers.
+#[inline(always)]
+pub fn copy_exact(to: &mut [u8], from: &[u8]) {
+    #[inline(always)]
+    fn both_ends<const N: usize>(to: &mut [u8], from: &[u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..][..N]);
+    }
+    match from.len() {
+        4..8 => both_ends::<4>(to, from),
+        8..=16 => both_ends::<8>(to, from),
+        _ => to.copy_from_slice(from),
+    }
+}
+
 /// The first `N` of `bytes`, padded with zeros if there are fewer.
 #[inline(always)]
 pub fn window<const N: usize>(bytes: &[u8]) -> [u8; N] {

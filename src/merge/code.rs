@@ -43,20 +43,31 @@ impl Key<'_> {
             | (len as Code) << TAG_BITS
     }
 
-    /// Both keys' codes at the first column from `offset` on that differs, or else the last.
+    /// The offset of the first column from `offset` on that differs, or else of the last.
     #[inline(always)]
-    pub fn codes_against(self, other: Self, mut offset: usize, flip: u64) -> (Code, Code) {
+    fn shared_columns(self, other: Self, mut offset: usize) -> usize {
         while offset + COLUMN <= self.len.min(other.len) && self.word(offset) == other.word(offset)
         {
             offset += COLUMN;
         }
-        (self.code_at(offset, flip), other.code_at(offset, flip))
+        offset
+    }
+
+    /// Both keys' codes against each other, given that they agree before `offset`, which is not 0.
+    #[inline(always)]
+    pub fn codes_against(self, other: Self, offset: usize) -> (Code, Code) {
+        let offset = self.shared_columns(other, offset);
+        (self.code_at(offset, 0), other.code_at(offset, 0))
     }
 
     #[inline(always)]
     pub fn code_after(self, base: Self, flip: u64) -> Code {
-        let (code, base_code) = self.codes_against(base, 0, flip);
-        if code == base_code { EQUAL } else { code }
+        let offset = self.shared_columns(base, 0);
+        let rest = self.len - offset;
+        let is_equal = self.len == base.len
+            && rest < COLUMN
+            && (self.word(offset) ^ base.word(offset)) & !(u64::MAX >> (8 * rest)) == 0;
+        if is_equal { EQUAL } else { self.code_at(offset, flip) }
     }
 }
 

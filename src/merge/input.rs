@@ -1,6 +1,8 @@
 //! One input of a native merge. It codes several records ahead in a loop of their own, which keeps
 //! that work out of the tree's chain of dependent steps.
 
+use std::ops::Range;
+
 use super::code::{self, Code, Key};
 use crate::error::{Error, Result};
 use crate::format::{Cursor, Record};
@@ -25,11 +27,13 @@ impl SortKeys<'_> {
     }
 }
 
+/// A stretch of records with equal keys, which win together.
 #[derive(Clone, Copy)]
 struct Head {
     /// With the record before it as base, and the input's tag.
     code: Code,
-    record_end: u32,
+    records: u32,
+    end: u32,
     key_start: u32,
     key_len: u32,
 }
@@ -65,8 +69,7 @@ impl<'a> Input<'a> {
         self.key_of(self.heads[self.next])
     }
 
-    /// Moves the current record to `out`, with the equal ones behind it, which would win as well.
-    /// Returns the next record's code. `last_key` is scratch.
+    /// Moves the current head's records to `out`, and returns the next code. `last_key` is scratch.
     #[inline(always)]
     pub fn move_records(
         &mut self,
@@ -74,14 +77,14 @@ impl<'a> Input<'a> {
         moved: &mut u64,
         last_key: &mut Block,
     ) -> Result<Code> {
-        let mut next = self.next + 1;
-        while self.heads.get(next).is_some_and(|head| head.code == code::EQUAL | self.tag) {
-            next += 1;
-        }
-        self.cursor.copy_until(self.heads[next - 1].record_end as usize, out)?;
-        *moved += (next - self.next) as u64;
-        self.next = next;
-        self.heads.get(next).map(|head| Ok(head.code)).unwrap_or_else(|| self.read_on(last_key))
+        let head = self.heads[self.next];
+        self.cursor.copy_until(head.end as usize, out)?;
+        *moved += u64::from(head.records);
+        self.next += 1;
+        self.heads
+            .get(self.next)
+            .map(|head| Ok(head.code))
+            .unwrap_or_else(|| self.read_on(last_key))
     }
 
     #[inline(never)]
@@ -101,47 +104,78 @@ impl<'a> Input<'a> {
         if self.cursor.partition() != partition {
             return Ok(code::LAST);
         }
-        self.locate_keys()?;
-        let (mut heads, flip) = (std::mem::take(&mut self.heads), self.keys.flip());
-        let mut previous = self.key_of(heads[0]);
-        heads[0].code |=
-            base.map_or_else(|| previous.code_at(0, flip), |base| previous.code_after(base, flip));
-        for head in &mut heads[1..] {
-            let key = self.key_of(*head);
-            head.code |= key.code_after(previous, flip);
-            previous = key;
+        let (bytes, section) = (self.cursor.bytes(), self.cursor.section());
+        let (records, flip) = (&bytes[..section.end], self.keys.flip());
+        let ahead = section.start..section.end.min(section.start + MAX_AHEAD_BYTES);
+        let mut heads = HeadWriter { heads: &mut self.heads, previous: base, flip, tag: self.tag };
+        match self.keys {
+            SortKeys::InKey(direct) => {
+                let mut at = ahead.start;
+                while at < ahead.end && heads.heads.len() < MAX_AHEAD_RECORDS {
+                    let record = Record::read(records, at)?;
+                    heads.push(bytes, direct.sort_key(records, record), record.end);
+                    at = record.end;
+                }
+            }
+            SortKeys::Encoded(field) => {
+                let mut ends = [(0, 0); MAX_AHEAD_RECORDS];
+                let len = encode_keys(field, records, ahead, &mut self.encoded, &mut ends)?;
+                let mut start = 0;
+                for &(record_end, key_end) in &ends[..len] {
+                    heads.push(&self.encoded, start..key_end, record_end);
+                    start = key_end;
+                }
+            }
         }
-        self.heads = heads;
         Ok(self.heads[0].code)
     }
+}
 
-    fn locate_keys(&mut self) -> Result<()> {
-        let section = self.cursor.section();
-        let (bytes, mut at) = (&self.cursor.bytes()[..section.end], section.start);
-        let end = section.end.min(at + MAX_AHEAD_BYTES);
-        self.encoded.clear();
-        while at < end && self.heads.len() < MAX_AHEAD_RECORDS {
-            let record = Record::read(bytes, at)?;
-            let key = match self.keys {
-                SortKeys::InKey(direct) => direct.sort_key(bytes, record),
-                SortKeys::Encoded(field) => {
-                    let start = self.encoded.len();
-                    field
-                        .encode(record.key_in(bytes), &mut self.encoded)
-                        .ok_or(Error::Malformed("key in a spill"))?;
-                    start..self.encoded.len()
-                }
-            };
-            at = record.end;
-            self.heads.push(Head {
-                code: self.tag,
-                record_end: at as u32,
-                key_start: key.start as u32,
-                key_len: key.len() as u32,
-            });
+/// Fills `ends` with where each record and its sort key end, and returns how many there are.
+fn encode_keys(
+    field: &Field,
+    records: &[u8],
+    starts: Range<usize>,
+    encoded: &mut Vec<u8>,
+    ends: &mut [(usize, usize)],
+) -> Result<usize> {
+    encoded.clear();
+    let (mut at, mut len) = (starts.start, 0);
+    while at < starts.end && len < ends.len() {
+        let record = Record::read(records, at)?;
+        field.encode(record.key_in(records), encoded).ok_or(Error::Malformed("key in a spill"))?;
+        (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
+    }
+    // Lets the last key be read a whole word at a time.
+    encoded.extend([0; size_of::<u64>()]);
+    Ok(len)
+}
+
+struct HeadWriter<'a> {
+    heads: &'a mut Vec<Head>,
+    previous: Option<Key<'a>>,
+    flip: u64,
+    tag: Code,
+}
+
+impl<'a> HeadWriter<'a> {
+    #[inline(always)]
+    fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) {
+        let (key, end) =
+            (Key { bytes: &bytes[range.start..], len: range.len() }, record_end as u32);
+        let code = match self.previous.replace(key) {
+            Some(previous) => key.code_after(previous, self.flip),
+            None => key.code_at(0, self.flip),
+        };
+        match self.heads.last_mut() {
+            Some(last) if code == code::EQUAL => (last.records, last.end) = (last.records + 1, end),
+            _ => self.heads.push(Head {
+                code: code | self.tag,
+                records: 1,
+                end,
+                key_start: range.start as u32,
+                key_len: key.len as u32,
+            }),
         }
-        // Lets the last key be read a whole word at a time.
-        self.encoded.extend([0; size_of::<u64>()]);
-        Ok(())
     }
 }

@@ -80,7 +80,12 @@ impl<'a> NativeMerge<'a> {
 /// The winner, and the loser with the winner as its base.
 #[inline(always)]
 fn play_match(inputs: &[Input<'_>], a: Code, b: Code) -> (Code, Code) {
-    let (winner, loser) = (select_unpredictable(a < b, a, b), select_unpredictable(a < b, b, a));
+    // A select of all 128 bits compiles to a branch, which mispredicts half the time.
+    let half = |shift: u32| {
+        Code::from(select_unpredictable(a < b, (a >> shift) as u64, (b >> shift) as u64)) << shift
+    };
+    let winner = half(64) | half(0);
+    let loser = a ^ b ^ winner;
     if code::untagged(a ^ b) == 0 { break_tie(inputs, winner, loser) } else { (winner, loser) }
 }
 
@@ -92,7 +97,7 @@ fn break_tie(inputs: &[Input<'_>], earlier: Code, later: Code) -> (Code, Code) {
     let (earlier_tag, later_tag) = (code::tag(earlier), code::tag(later));
     let (earlier_code, later_code) = code::next_offset(earlier)
         .map_or((code::EQUAL, code::EQUAL), |offset| {
-            inputs[earlier_tag].key().codes_against(inputs[later_tag].key(), offset, 0)
+            inputs[earlier_tag].key().codes_against(inputs[later_tag].key(), offset)
         });
     match earlier_code.cmp(&later_code) {
         std::cmp::Ordering::Less => (earlier, later_code | later_tag as Code),

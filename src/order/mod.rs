@@ -30,6 +30,9 @@ pub struct Direct {
 }
 
 impl Direct {
+    /// The byte order of whole keys.
+    pub const BYTES: Self = Self { header: Some(0), flip: 0 };
+
     fn of(field: &Field) -> Option<Self> {
         let (header, flip) = match (&field.kind, field.descending) {
             (Kind::TailAfterVint, false) => (None, 0),

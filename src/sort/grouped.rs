@@ -10,7 +10,7 @@ use crate::buffer::StoreParts;
 use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
 use crate::format::{Chunk, Record, Source, vint};
-use crate::memory::{copy_short, prefetch};
+use crate::memory::{copy_exact, copy_short, prefetch};
 use crate::monitor::Monitor;
 use crate::order::piece::{self, Piece};
 
@@ -168,7 +168,7 @@ fn deal(keys: &mut [u8], log: Log<'_>, values: &mut [u8]) {
             Slot { bytes: slot.bytes + (*end - *start) as u32, ..slot }.write(keys, at);
         }
         for &(start, end, place) in &moves[..len] {
-            values[place..][..end - start].copy_from_slice(&log.items[start..end]);
+            copy_exact(&mut values[place..][..end - start], &log.items[start..end]);
         }
     }
 }

@@ -1,7 +1,11 @@
 //! Sorts with the host's comparator: in slices that bound its memory, which it then merges.
+//!
+//! A slice goes to the host in byte order. Most comparators keep or reverse long stretches of that
+//! order, and the host's sort makes use of them.
 
 use std::ops::Range;
 
+use super::native::NativeSorter;
 use super::{Sorter, prefetch_ahead, record_of};
 use crate::error::{Error, Result};
 use crate::host::Keys;
@@ -10,6 +14,7 @@ use crate::order::Winners;
 use crate::order::piece::{self, Piece};
 
 pub struct HostSorter<'a> {
+    by_bytes: NativeSorter<'a>,
     memory: usize,
     keys: Keys,
     answers: Vec<i32>,
@@ -17,15 +22,18 @@ pub struct HostSorter<'a> {
 }
 
 impl<'a> HostSorter<'a> {
-    pub fn new(memory: usize, monitor: &'a Monitor) -> Self {
-        Self { memory, keys: Keys::default(), answers: Vec::new(), monitor }
+    pub fn new(by_bytes: NativeSorter<'a>, memory: usize, monitor: &'a Monitor) -> Self {
+        Self { by_bytes, memory, keys: Keys::default(), answers: Vec::new(), monitor }
     }
 
     /// Sorts as many of the first entries as fit the memory, and returns how many.
     fn sort_slice(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<usize> {
+        let len = fitting_keys(bytes, entries, self.memory);
+        self.by_bytes.sort(bytes, &mut entries[..len])?;
         self.keys.clear();
-        let len = gather_keys(bytes, entries, &mut self.keys, self.memory)?;
-        self.answers.resize(len, 0);
+        gather_keys(bytes, &entries[..len], &mut self.keys, usize::MAX)?;
+        self.answers.clear();
+        self.answers.extend(entries[..len].iter().map(|&entry| piece::tag(entry) as i32));
         self.monitor.host().sort(&self.keys, &mut self.answers)?;
         for answer in &mut self.answers {
             let entry =
@@ -97,6 +105,16 @@ impl Sorter for HostSorter<'_> {
         }
         Ok(())
     }
+}
+
+/// How many of the first entries have keys that fit `memory`; at least one.
+fn fitting_keys(bytes: &[u8], entries: &[Piece], memory: usize) -> usize {
+    let (mut len, mut key_bytes) = (0, 0);
+    while len < entries.len() && (len == 0 || Keys::memory(len, key_bytes) < memory) {
+        prefetch_ahead(bytes, entries, len);
+        (len, key_bytes) = (len + 1, key_bytes + record_of(bytes, entries[len]).key_len());
+    }
+    len
 }
 
 /// Appends the first entry's key, and more while they fit `memory`. Returns how many.

@@ -13,8 +13,8 @@ use crate::buffer::{Buffer, SortKeys, StoreParts, counts_to_starts};
 use crate::error::Result;
 use crate::format::{Record, Source, batch};
 use crate::monitor::Monitor;
-use crate::order::Method;
 use crate::order::piece::{self, Piece};
+use crate::order::{Direct, Method};
 
 pub struct SortPlan<'a> {
     pub method: Method<'a>,
@@ -31,28 +31,23 @@ pub fn sort<'a>(
     monitor: &'a Monitor,
 ) -> Result<Box<dyn Source + 'a>> {
     let (mut parts, log) = buffer.seal();
-    let keys = match plan.method {
-        Method::Direct(direct) => Some(SortKeys::InKey(direct)),
-        Method::Encoded(_) => Some(SortKeys::BehindRecord),
-        Method::Host => None,
+    let (keys, by_host) = match plan.method {
+        Method::Direct(direct) => (SortKeys::InKey(direct), false),
+        Method::Encoded(_) => (SortKeys::BehindRecord, false),
+        Method::Host => (SortKeys::InKey(Direct::BYTES), true),
     };
     distribute(&mut parts, keys)?;
-    let sorter: Box<dyn Sorter> = match keys {
-        Some(keys) => {
-            let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
-            Box::new(NativeSorter::new(keys, scratch, monitor)?)
-        }
-        None => Box::new(HostSorter::new(plan.host_memory, monitor)),
+    let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
+    let native = NativeSorter::new(keys, scratch, monitor)?;
+    let sorter: Box<dyn Sorter> = if by_host {
+        Box::new(HostSorter::new(native, plan.host_memory, monitor))
+    } else {
+        Box::new(native)
     };
     Ok(match log {
         Some(log) => Box::new(grouped::GroupedRecords::new(parts, log, sorter, monitor)?),
         // The host merges one thing at a time, and a merge of runs may be about to start.
-        None => Box::new(plain::PlainRecords::new(
-            parts,
-            sorter,
-            plan.eager || keys.is_none(),
-            monitor,
-        )?),
+        None => Box::new(plain::PlainRecords::new(parts, sorter, plan.eager || by_host, monitor)?),
     })
 }
 
@@ -66,14 +61,13 @@ trait Sorter: Send {
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
 /// their ends.
-fn distribute(parts: &mut StoreParts<'_>, keys: Option<SortKeys>) -> Result<()> {
+fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys) -> Result<()> {
     counts_to_starts(parts.partition_counts);
-    let flip =
-        if let Some(SortKeys::InKey(direct)) = keys { Piece::from(direct.flip) << 64 } else { 0 };
+    let flip = if let SortKeys::InKey(direct) = keys { Piece::from(direct.flip) << 64 } else { 0 };
     let (bytes, mut at) = (&*parts.records, 0);
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
-        let key = keys.map_or(0..0, |keys| keys.locate(bytes, record));
+        let key = keys.locate(bytes, record);
         let next = &mut parts.partition_counts[batch::partition_of(bytes, record) as usize];
         parts.entries[*next as usize] =
             piece::of(&bytes[key.start..], key.len(), record.start as u32) ^ flip;

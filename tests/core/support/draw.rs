@@ -45,7 +45,7 @@ pub fn random_job(seed: u64) -> Job {
         _ => Cipher::None,
     };
     let width = (config.combine != Combine::None).then_some(width);
-    job.batch_records = pick(random, [1, 17, 500, 500, 5000]);
+    job.batch_records = pick(random, [1, 17, 100, 500, 5000]);
     job.records = random_records(random, order, partitions, width);
     job
 }

@@ -95,7 +95,9 @@ impl Task for TestHost {
 
 impl Comparator for TestHost {
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
+        let ages = order.to_vec();
         order.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
+        order.sort_by_key(|&index| ages[index as usize]);
         order.sort_by(|&a, &b| self.order.compare(keys.get(a as usize), keys.get(b as usize)));
         (self.hook)(Call::Sort)
     }

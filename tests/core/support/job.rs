@@ -48,7 +48,7 @@ impl Job {
         self.host.spills.load(SeqCst)
     }
 
-    /// Gives `task` an open collector with its spill thread, and closes it afterwards.
+    /// Gives `task` an open collector with its threads, and closes it afterwards.
     pub fn drive<T>(&self, task: impl FnOnce(&Collector) -> Result<T>) -> Result<T> {
         struct Closing<'a>(&'a Collector);
         impl Drop for Closing<'_> {
@@ -58,9 +58,10 @@ impl Job {
         }
         let collector = Collector::new(self.config.clone(), self.host.clone())?;
         thread::scope(|scope| {
-            let spill_thread = scope.spawn(|| collector.run_spills());
+            let threads =
+                [scope.spawn(|| collector.run_intake()), scope.spawn(|| collector.run_spills())];
             let result = task(Closing(&collector).0);
-            spill_thread.join().unwrap();
+            threads.into_iter().for_each(|thread| thread.join().unwrap());
             result
         })
     }

@@ -33,6 +33,12 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
 
   private int position;
 
+  /** Where the current record lies in {@link #bytes}. Its value follows its key. */
+  int keyStart;
+
+  int keyLength;
+  int valueLength;
+
   CombineStream(RecordTypes types, Counter outputRecords) throws IOException {
     this.types = types;
     this.outputRecords = outputRecords;
@@ -74,12 +80,15 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
     if (position == input.length && !pullInput()) {
       return false;
     }
-    int keyLength = readLength();
-    int valueLength = readLength();
-    key.reset(input.bytes, position, keyLength);
-    value.reset(input.bytes, position + keyLength, valueLength);
+    keyLength = readLength();
+    valueLength = readLength();
+    keyStart = position;
     position += keyLength + valueLength;
     return true;
+  }
+
+  byte[] bytes() {
+    return input.bytes;
   }
 
   private int readLength() throws IOException {
@@ -111,11 +120,13 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
 
   @Override
   public DataInputBuffer getKey() {
+    key.reset(input.bytes, keyStart, keyLength);
     return key;
   }
 
   @Override
   public DataInputBuffer getValue() {
+    value.reset(input.bytes, keyStart + keyLength, valueLength);
     return value;
   }
 

@@ -22,15 +22,17 @@ final class CombinerPlan {
 
   final boolean isOldApi;
 
+  /** Whether a group is just the keys with the same bytes. */
+  final boolean groupsIdenticalKeys;
+
   CombinerPlan(JobConf job, RecordTypes types, OrderPlan order) {
     isOldApi = job.getCombinerClass() != null;
     combinerClass =
         isOldApi ? job.getCombinerClass() : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
-    // The native sum groups identical bytes, which must be just what the comparator groups.
-    boolean maySum =
+    groupsIdenticalKeys =
         order.source == OrderPlan.Source.EXACT
-            && types.valueIsWritable
             && job.get(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS) == null;
+    boolean maySum = groupsIdenticalKeys && types.valueIsWritable;
     if (combinerClass == null) {
       kind = Kind.NONE;
     } else {

@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.ReduceContext;
 import org.apache.hadoop.mapreduce.Reducer;
@@ -14,22 +15,25 @@ import org.apache.hadoop.mapreduce.lib.reduce.WrappedReducer;
 import org.apache.hadoop.mapreduce.task.ReduceContextImpl;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** Runs the job's combiner, a new instance for each partition, on Hadoop's own value iterators. */
+/** Runs the job's combiner, a new instance for each partition. */
 final class JavaCombiner<K, V> {
-  private final JobConf job;
+  final JobConf job;
+  final TaskContext task;
+  final CombineStream<K, V> stream;
+
   private final CombinerPlan plan;
-  private final TaskContext task;
+  private final RecordTypes types;
   private final Class<K> keyClass;
   private final Class<V> valueClass;
   private final RawComparator<K> grouping;
   private final Counter inputRecords;
-  private final CombineStream<K, V> stream;
 
   @SuppressWarnings("unchecked")
   JavaCombiner(TaskPlan plan, TaskContext task) throws IOException {
     job = plan.job;
     this.plan = plan.combiner;
     this.task = task;
+    types = plan.types;
     keyClass = (Class<K>) plan.types.keyClass;
     valueClass = (Class<V>) plan.types.valueClass;
     RawComparator<K> comparator = job.getCombinerKeyGroupingComparator();
@@ -51,12 +55,16 @@ final class JavaCombiner<K, V> {
       }
       stream.pushOutput();
     } catch (InterruptedException interrupt) {
-      Thread.currentThread().interrupt();
-      throw (IOException)
-          new InterruptedIOException("Spillway: the combiner was interrupted").initCause(interrupt);
+      throw interrupted(interrupt);
     } finally {
       stream.detach();
     }
+  }
+
+  static IOException interrupted(InterruptedException interrupt) {
+    Thread.currentThread().interrupt();
+    return (IOException)
+        new InterruptedIOException("Spillway: the combiner was interrupted").initCause(interrupt);
   }
 
   @SuppressWarnings("unchecked")
@@ -75,20 +83,30 @@ final class JavaCombiner<K, V> {
   private void runNewApi() throws IOException, InterruptedException {
     Reducer<K, V, K, V> combiner =
         (Reducer<K, V, K, V>) ReflectionUtils.newInstance(plan.combinerClass, job);
-    ReduceContext<K, V, K, V> context =
-        new ReduceContextImpl<>(
-            job,
-            task.id,
-            stream,
-            null,
-            inputRecords,
-            stream,
-            null,
-            (StatusReporter) task.reporter,
-            grouping,
-            keyClass,
-            valueClass);
-    combiner.run(new WrappedReducer<K, V, K, V>().getReducerContext(context));
+    WrappedReducer<K, V, K, V> wrapper = new WrappedReducer<>();
+    if (plan.groupsIdenticalKeys) {
+      KeyGroups<K, V> groups = new KeyGroups<>(stream, types, inputRecords);
+      combiner.run(wrapper.getReducerContext(new GroupsContext<>(this, groups)));
+      groups.count();
+    } else {
+      combiner.run(wrapper.getReducerContext(hadoopContext(stream)));
+    }
+  }
+
+  ReduceContext<K, V, K, V> hadoopContext(RawKeyValueIterator input)
+      throws IOException, InterruptedException {
+    return new ReduceContextImpl<>(
+        job,
+        task.id,
+        input,
+        null,
+        inputRecords,
+        stream,
+        null,
+        (StatusReporter) task.reporter,
+        grouping,
+        keyClass,
+        valueClass);
   }
 
   /** Makes the public methods of Hadoop's iterator callable: their own class is not public. */

@@ -35,9 +35,9 @@ final class JavaOrder {
     synchronized (comparator) {
       window.load(keys, ends);
       slots.reserve(2);
-      slots.load(0, window, 0);
+      slots.load(0, window, 0, 0);
       for (int key = 1; key < window.count; key++) {
-        slots.load(key & 1, window, key);
+        slots.load(key & 1, window, key, key);
         answers.put(slots.compare(~key & 1, key & 1));
       }
     }

@@ -14,6 +14,7 @@ abstract class KeySlots {
 
   private final TaskHost host;
   private int comparisons;
+  private int[] ages = new int[0];
 
   private KeySlots(TaskHost host) {
     this.host = host;
@@ -39,10 +40,22 @@ abstract class KeySlots {
     }
   }
 
-  abstract void reserve(int slots);
+  final void reserve(int slots) {
+    if (slots > ages.length) {
+      ages = new int[slots];
+      grow(slots);
+    }
+  }
+
+  abstract void grow(int slots);
 
   /** The window must not change while the slot is in use. */
-  abstract void load(int slot, KeyWindow window, int key) throws IOException;
+  final void load(int slot, KeyWindow window, int key, int age) throws IOException {
+    ages[slot] = age;
+    read(slot, window, key);
+  }
+
+  abstract void read(int slot, KeyWindow window, int key) throws IOException;
 
   abstract int compareLoaded(int first, int second);
 
@@ -51,6 +64,12 @@ abstract class KeySlots {
       host.tick();
     }
     return compareLoaded(first, second);
+  }
+
+  /** Of equal keys, the one with the lower age goes first. */
+  final boolean precedes(int first, int second) throws IOException {
+    int sign = compare(first, second);
+    return sign < 0 || sign == 0 && ages[first] < ages[second];
   }
 
   private static final class Raw extends KeySlots {
@@ -65,16 +84,14 @@ abstract class KeySlots {
     }
 
     @Override
-    void reserve(int slots) {
-      if (slots > arrays.length) {
-        arrays = new byte[slots][];
-        starts = new int[slots];
-        lengths = new int[slots];
-      }
+    void grow(int slots) {
+      arrays = new byte[slots][];
+      starts = new int[slots];
+      lengths = new int[slots];
     }
 
     @Override
-    void load(int slot, KeyWindow window, int key) {
+    void read(int slot, KeyWindow window, int key) {
       // Storing a reference costs the garbage collector's barrier.
       if (arrays[slot] != window.bytes) {
         arrays[slot] = window.bytes;
@@ -113,15 +130,13 @@ abstract class KeySlots {
     }
 
     @Override
-    void reserve(int slots) {
-      if (slots > keys.length) {
-        keys = Arrays.copyOf(keys, slots);
-        reusable = Arrays.copyOf(reusable, slots);
-      }
+    void grow(int slots) {
+      keys = Arrays.copyOf(keys, slots);
+      reusable = Arrays.copyOf(reusable, slots);
     }
 
     @Override
-    void load(int slot, KeyWindow window, int key) throws IOException {
+    void read(int slot, KeyWindow window, int key) throws IOException {
       if (!reusable[slot]) {
         keys[slot] = comparator.newKey();
       }

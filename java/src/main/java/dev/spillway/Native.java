@@ -15,6 +15,9 @@ final class Native {
   static native void collect(long handle, byte[] batch, int length) throws IOException;
 
   /** Returns when the task is closed. A failure comes out of {@code collect} or {@code flush}. */
+  static native void runIntake(long handle);
+
+  /** Returns and fails as {@link #runIntake} does. */
   static native void runSpills(long handle);
 
   /** Returns the size of {@code file.out}. */

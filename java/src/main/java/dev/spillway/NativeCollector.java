@@ -1,23 +1,18 @@
 package dev.spillway;
 
 import java.io.IOException;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
-import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serializes records into batches for the native collector, and lends it the spill thread. */
+/** Serializes records into batches for the native collector. */
 final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(SpillwayCollector.class);
 
-  /** Only the job's own code can hold the spill thread up for longer. */
-  private static final long SPILL_THREAD_GRACE_SECONDS = 10;
-
   private final TaskContext task;
-  private final Reporter reporter;
+  private final Heartbeat heartbeat;
   private final Class<?> keyClass;
   private final Class<?> valueClass;
   private final int partitions;
@@ -26,7 +21,8 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final Counter outputBytes;
   private final TaskHost host;
   private final long handle;
-  private final Thread spillThread;
+  private final TaskThreads threads;
+  private final Turn turn = new Turn();
 
   private volatile boolean closed;
   private boolean flushed;
@@ -34,7 +30,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
 
   NativeCollector(TaskPlan plan, TaskContext task) throws IOException {
     this.task = task;
-    reporter = task.reporter;
+    heartbeat = new Heartbeat(task.reporter);
     keyClass = plan.types.keyClass;
     valueClass = plan.types.valueClass;
     partitions = plan.settings.partitions;
@@ -42,25 +38,14 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     outputRecords = task.counter(TaskCounter.MAP_OUTPUT_RECORDS);
     outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
     host = new TaskHost(plan, task);
-    spillThread =
-        new Thread("spillway-spill") {
-          @Override
-          public void run() {
-            runSpills();
-          }
-        };
-    spillThread.setDaemon(true);
     handle = Native.open(new NativeConfig(plan), host);
+    threads = new TaskThreads(handle, heartbeat);
     try {
-      spillThread.start();
+      threads.start();
     } catch (OutOfMemoryError noThread) {
-      Native.close(handle);
+      close();
       throw noThread;
     }
-  }
-
-  private void runSpills() {
-    Native.runSpills(handle);
   }
 
   @Override
@@ -69,8 +54,8 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   }
 
   @Override
-  public synchronized void collect(K key, V value, int partition) throws IOException {
-    reporter.progress();
+  public void collect(K key, V value, int partition) throws IOException {
+    heartbeat.beat();
     if (key.getClass() != keyClass) {
       throw typeMismatch("key", keyClass, key);
     }
@@ -80,12 +65,17 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     if (partition < 0 || partition >= partitions) {
       throw new IOException("Illegal partition for " + key + " (" + partition + ")");
     }
-    if (closed) {
-      throw closedException();
-    }
-    batch.add(key, value, partition);
-    if (batch.isFull()) {
-      sendBatch();
+    turn.take();
+    try {
+      if (closed) {
+        throw closedException();
+      }
+      batch.add(key, value, partition);
+      if (batch.isFull()) {
+        sendBatch();
+      }
+    } finally {
+      turn.end();
     }
   }
 
@@ -113,13 +103,22 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     outputRecords.increment(batch.records());
     outputBytes.increment(batch.payloadBytes());
     batch.clear();
+    heartbeat.beatAndPause();
   }
 
   @Override
-  public synchronized void flush() throws IOException {
-    if (flushed) {
-      return;
+  public void flush() throws IOException {
+    turn.take();
+    try {
+      if (!flushed) {
+        writeOutput();
+      }
+    } finally {
+      turn.end();
     }
+  }
+
+  private void writeOutput() throws IOException {
     if (closed) {
       throw closedException();
     }
@@ -148,21 +147,12 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     close();
   }
 
-  /** Not synchronized, so that another thread can end a {@code collect} or {@code flush}. */
+  /** Takes no turn, so that another thread can end a {@code collect} or {@code flush}. */
   @Override
   public void close() {
     closed = true;
     host.cancel();
     Native.close(handle);
-    spillThread.interrupt();
-    boolean interrupted = Thread.interrupted();
-    try {
-      TimeUnit.SECONDS.timedJoin(spillThread, SPILL_THREAD_GRACE_SECONDS);
-    } catch (InterruptedException again) {
-      interrupted = true;
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    threads.stop();
   }
 }

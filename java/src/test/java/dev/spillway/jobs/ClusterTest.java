@@ -30,7 +30,6 @@ import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.TaskCounter;
-import org.apache.hadoop.mapreduce.TaskID;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.JobInfo;
@@ -126,10 +125,10 @@ class ClusterTest {
       file = files.next();
     }
     JobInfo history = new JobHistoryParser(cluster.fileSystem(), file.getPath()).parse();
-    TaskID map = new TaskID(job.getJobID(), TaskType.MAP, 0);
-    return history
-        .getAllTasks()
-        .get(map)
+    return history.getAllTasks().values().stream()
+        .filter(task -> task.getTaskType() == TaskType.MAP)
+        .findFirst()
+        .get()
         .getAllTaskAttempts()
         .values()
         .iterator()
