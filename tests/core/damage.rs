@@ -1,7 +1,8 @@
 //! A spill that changes on disk gives an error, never wrong output.
 
-use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use fastrand::Rng;
 use spillway::testing::{Cipher, Codec, FileKind, Result};
@@ -14,7 +15,12 @@ use crate::support::order::Order;
 pub fn run_damaged(job: &Job, damage: impl FnOnce(&Path)) -> Result<u64> {
     job.drive(|collector| {
         job.collect(collector)?;
-        assert!(job.spills() > 1, "the first spill is complete");
+        // The first spill is complete once the second has begun.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while job.spills() < 2 {
+            assert!(Instant::now() < deadline, "the job spills twice");
+            thread::yield_now();
+        }
         damage(&job.host.path(FileKind::Spill(0)));
         collector.flush()
     })
