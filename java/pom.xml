@@ -169,6 +169,8 @@
           <outputDirectory>${target}</outputDirectory>
           <forceCreation>true</forceCreation>
           <archive>
+            <!-- Every map task unpacks the library, and inflating it would take 10 ms. -->
+            <compress>false</compress>
             <manifest><mainClass>dev.spillway.cli.Main</mainClass></manifest>
           </archive>
         </configuration>

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::failure;
+use crate::config::Codec;
 use crate::error::{Error, Result};
 use crate::host::Filter;
 use crate::memory::Block;
@@ -24,20 +25,28 @@ pub struct BlockStream {
 }
 
 impl BlockStream {
-    pub fn snappy(reader_buffer: usize) -> Result<Self> {
-        let compressor = Compressor::Snappy(Box::new(snap::raw::Encoder::new()));
-        Self::new(compressor, reader_buffer.saturating_sub(reader_buffer / 6 + 32))
-    }
-
-    pub fn lz4(reader_buffer: usize) -> Result<Self> {
-        Self::new(Compressor::Lz4, reader_buffer.saturating_sub(reader_buffer / 255 + 16))
-    }
-
-    fn new(compressor: Compressor, max_input: usize) -> Result<Self> {
+    /// `None` for the other codecs.
+    pub fn of(codec: Codec) -> Result<Option<Self>> {
+        let (compressor, max_input) = match codec {
+            Codec::Snappy { reader_buffer: size } => {
+                let encoder = Box::new(snap::raw::Encoder::new());
+                (Compressor::Snappy(encoder), size.saturating_sub(size / 6 + 32))
+            }
+            Codec::Lz4 { reader_buffer: size } => {
+                (Compressor::Lz4, size.saturating_sub(size / 255 + 16))
+            }
+            _ => return Ok(None),
+        };
         if max_input == 0 {
             return Err(Error::Malformed("codec buffer size"));
         }
-        Ok(Self { compressor, max_input, pending: Vec::new(), compressed: Block::default() })
+        Ok(Some(Self { compressor, max_input, pending: Vec::new(), compressed: Block::default() }))
+    }
+
+    /// Appends what any stream of this codec makes of `input` after a `finish`, or nothing if that
+    /// depends on the writes around it.
+    pub fn write_alone(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        if input.len() < SHORT_WRITE { Ok(()) } else { self.write_blocks(input, out) }
     }
 
     fn write_blocks(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {

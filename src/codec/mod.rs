@@ -5,6 +5,7 @@ mod cipher;
 mod packing;
 mod stream;
 
+pub use block::BlockStream;
 pub use cipher::SpillKey;
 pub use packing::{Packer, Packing};
 
@@ -17,8 +18,9 @@ pub fn output_codec(codec: Codec, host: &dyn Host) -> Result<Option<Box<dyn Filt
         Codec::None => return Ok(None),
         Codec::Zlib { level } => Box::new(stream::Deflate::zlib(level)),
         Codec::Gzip { level } => Box::new(stream::Deflate::gzip(level)),
-        Codec::Snappy { reader_buffer } => Box::new(block::BlockStream::snappy(reader_buffer)?),
-        Codec::Lz4 { reader_buffer } => Box::new(block::BlockStream::lz4(reader_buffer)?),
+        Codec::Snappy { .. } | Codec::Lz4 { .. } => {
+            return Ok(BlockStream::of(codec)?.map(|stream| Box::new(stream) as _));
+        }
         Codec::Bzip2 { block_size, work_factor } => {
             Box::new(stream::Bzip2::new(block_size, work_factor))
         }

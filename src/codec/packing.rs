@@ -31,28 +31,67 @@ impl Packing {
     }
 }
 
-pub enum Packer {
-    Lz4,
-    Zstd(zstd::bulk::Compressor<'static>),
+/// LZ4 costs several times what writing the bytes it saves would. So frames stay raw while the spill
+/// is within this multiple of its size with all of them packed.
+const LZ4_ALLOWANCE: f64 = 1.75;
+
+/// At least one frame in this many is packed, to keep that estimate current.
+const SAMPLE_EVERY: u64 = 16;
+
+pub struct Packer {
+    /// `None` for LZ4.
+    zstd: Option<zstd::bulk::Compressor<'static>>,
+    raw_in_a_row: u64,
+    all: Sizes,
+    sampled: Sizes,
+}
+
+#[derive(Default)]
+struct Sizes {
+    raw: f64,
+    stored: f64,
+}
+
+impl Sizes {
+    fn with(&self, raw: usize, stored: usize) -> Self {
+        Self { raw: self.raw + raw as f64, stored: self.stored + stored as f64 }
+    }
+
+    fn ratio(&self) -> f64 {
+        self.stored / self.raw
+    }
 }
 
 impl Packer {
     pub fn new(packing: Packing) -> Result<Self> {
-        match packing {
-            Packing::Lz4 => Ok(Self::Lz4),
-            Packing::Zstd => zstd::bulk::Compressor::new(1).map(Self::Zstd).map_err(failure),
-        }
+        let zstd = match packing {
+            Packing::Lz4 => None,
+            Packing::Zstd => Some(zstd::bulk::Compressor::new(1).map_err(failure)?),
+        };
+        let (all, sampled) = Default::default();
+        Ok(Self { zstd, raw_in_a_row: SAMPLE_EVERY, all, sampled })
     }
 
-    /// Replaces the contents of `packed`.
-    pub fn pack(&mut self, raw: &[u8], packed: &mut Block) -> Result<()> {
-        match self {
-            Self::Lz4 => compress_lz4(raw, packed),
-            Self::Zstd(compressor) => {
-                packed.resize(zstd::zstd_safe::compress_bound(raw.len()))?;
-                let len = compressor.compress_to_buffer(raw, &mut packed[..]).map_err(failure)?;
-                packed.resize(len)
-            }
+    /// Returns whether to store `packed`, which is then shorter than `raw`.
+    pub fn pack(&mut self, raw: &[u8], packed: &mut Block) -> Result<bool> {
+        if let Some(zstd) = &mut self.zstd {
+            packed.resize(zstd::zstd_safe::compress_bound(raw.len()))?;
+            let len = zstd.compress_to_buffer(raw, &mut packed[..]).map_err(failure)?;
+            packed.resize(len)?;
+            return Ok(len < raw.len());
         }
+        let if_raw = self.all.with(raw.len(), raw.len());
+        self.raw_in_a_row += 1;
+        if self.raw_in_a_row < SAMPLE_EVERY
+            && if_raw.ratio() <= LZ4_ALLOWANCE * self.sampled.ratio()
+        {
+            self.all = if_raw;
+            return Ok(false);
+        }
+        compress_lz4(raw, packed)?;
+        let stored = packed.len().min(raw.len());
+        self.all = self.all.with(raw.len(), stored);
+        (self.sampled, self.raw_in_a_row) = (self.sampled.with(raw.len(), stored), 0);
+        Ok(stored < raw.len())
     }
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::budget::Budget;
 use crate::buffer::{Buffer, Mode};
+use crate::codec::BlockStream;
 use crate::combine::{Sums, combine_in_host};
 use crate::config::{Combine, Config};
 use crate::error::{Error, Result};
@@ -104,7 +105,7 @@ impl Job {
         let number = self.spill_files.fetch_add(1, Ordering::Relaxed);
         let file = self.create(FileKind::Spill(number), stream.size)?;
         let mut writer = SpillWriter::new(file, &self.format, number)?;
-        self.write_through(&mut writer, stream.size, |sink| {
+        self.write_through(&mut writer, None, stream.size, |sink| {
             self.drain(stream, sink, Some(&self.order))
         })?;
         let run = writer.finish()?;
@@ -122,10 +123,15 @@ impl Job {
     pub fn write_through(
         &self,
         sink: &mut dyn Sink,
+        blocks: Option<BlockStream>,
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<()> {
-        if size < WORTH_A_THREAD { produce(sink) } else { write_in_background(sink, produce) }
+        if size < WORTH_A_THREAD {
+            produce(sink)
+        } else {
+            write_in_background(sink, blocks, produce)
+        }
     }
 
     /// Moves all of `stream` into `sink`. `merged_by` is the order that will read it again, if any.

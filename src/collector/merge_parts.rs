@@ -4,7 +4,7 @@ use super::handoff::Handoff;
 use super::job::{Job, Stream};
 use super::sort_and_spill;
 use crate::buffer::Buffer;
-use crate::codec::{output_cipher, output_codec};
+use crate::codec::{BlockStream, output_cipher, output_codec};
 use crate::config::{Cipher, Codec, Combine};
 use crate::error::Result;
 use crate::format::{OutputWriter, Run, Sink, SpillReader};
@@ -104,7 +104,7 @@ fn write_output(job: &Job, stream: Stream<'_>) -> Result<u64> {
     if config.codec == Codec::Host || matches!(config.cipher, Cipher::Host) {
         produce(&mut writer)?;
     } else {
-        job.write_through(&mut writer, size, produce)?;
+        job.write_through(&mut writer, BlockStream::of(config.codec)?, size, produce)?;
     }
     writer.finish(|| job.monitor.tick())
 }

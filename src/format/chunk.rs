@@ -11,6 +11,7 @@ pub struct Chunk {
     pub data: Block,
     pub sections: Vec<Section>,
     pub records: u64,
+    pub(super) compressed: CompressedSections,
     /// A chunk is full from this size on. Its last record may reach beyond.
     target: usize,
 }
@@ -21,9 +22,25 @@ pub struct Section {
     pub end: u32,
 }
 
+/// The sections that have been compressed on their way to the output's writer, if any.
+#[derive(Default)]
+pub(super) struct CompressedSections {
+    pub bytes: Vec<u8>,
+    pub ends: Vec<usize>,
+}
+
+impl CompressedSections {
+    pub fn get(&self, section: usize) -> Option<&[u8]> {
+        let end = *self.ends.get(section)?;
+        let start = section.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (start < end).then(|| &self.bytes[start..end])
+    }
+}
+
 impl Chunk {
     pub fn new(target: usize) -> Self {
-        Self { data: Block::default(), sections: Vec::new(), records: 0, target }
+        let (data, sections, compressed) = Default::default();
+        Self { data, sections, records: 0, compressed, target }
     }
 
     pub fn target(&self) -> usize {
@@ -52,6 +69,8 @@ impl Chunk {
     pub fn clear(&mut self) {
         self.data.reset(3 * self.target);
         self.sections.clear();
+        self.compressed.bytes.clear();
+        self.compressed.ends.clear();
         self.records = 0;
     }
 

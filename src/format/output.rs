@@ -130,11 +130,16 @@ impl<'a> OutputWriter<'a> {
 
 impl Sink for OutputWriter<'_> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
-        for (partition, records) in chunk.partitions() {
+        for (section, (partition, records)) in chunk.partitions().enumerate() {
             if self.open.is_none() || partition != self.next_partition - 1 {
                 self.begin_segment(partition)?;
             }
-            self.append(records)?;
+            if let Some(blocks) = chunk.compressed.get(section) {
+                self.through_codec(|codec, out| codec.finish(out))?;
+                self.data.write(blocks)?;
+            } else {
+                self.append(records)?;
+            }
             *self.open.get_or_insert(0) += records.len() as u64;
         }
         self.data.file.count_records(chunk.records);

@@ -4,14 +4,19 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::{mem, thread};
 
 use super::{Chunk, Sink};
+use crate::codec::BlockStream;
 use crate::error::{Error, Result, catching};
 
 /// How many chunks the sink may lag behind.
 const DEPTH: usize = 4;
 
 /// Gives `produce` a sink that forwards to `sink`, which must not call the host.
+///
+/// `blocks` is the codec of a sink that writes the output. With it, the producer compresses a chunk
+/// itself where it would otherwise wait for the writer.
 pub fn write_in_background(
     sink: &mut dyn Sink,
+    blocks: Option<BlockStream>,
     produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
 ) -> Result<()> {
     let (full, to_write) = sync_channel::<Chunk>(DEPTH);
@@ -29,7 +34,7 @@ pub fn write_in_background(
             .name("spillway-writer".to_owned())
             .spawn_scoped(scope, || catching(write_all))
             .map_err(Error::system("start the writer thread"))?;
-        let produced = produce(&mut Forwarder { full, empty, lent: 0 });
+        let produced = produce(&mut Forwarder { full, empty, lent: 0, blocks });
         // If the writer failed, the producer only saw a closed channel.
         writer.join().expect("the writer catches its panics").and(produced)
     })
@@ -39,13 +44,32 @@ struct Forwarder {
     full: SyncSender<Chunk>,
     empty: Receiver<Chunk>,
     lent: usize,
+    blocks: Option<BlockStream>,
+}
+
+impl Forwarder {
+    fn compress(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let Some(blocks) = &mut self.blocks else { return Ok(()) };
+        let mut compressed = mem::take(&mut chunk.compressed);
+        for (_, records) in chunk.partitions() {
+            blocks.write_alone(records, &mut compressed.bytes)?;
+            compressed.ends.push(compressed.bytes.len());
+        }
+        chunk.compressed = compressed;
+        Ok(())
+    }
 }
 
 impl Sink for Forwarder {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
         // Large records do not queue up: that would multiply their memory.
         let may_lend = if chunk.is_stretched() { 0 } else { DEPTH - 1 };
-        let full = mem::replace(chunk, Chunk::new(chunk.target()));
+        let written = self.empty.try_recv().ok();
+        self.lent -= usize::from(written.is_some());
+        if self.lent == DEPTH - 1 && !chunk.is_stretched() {
+            self.compress(chunk)?;
+        }
+        let full = mem::replace(chunk, written.unwrap_or_else(|| Chunk::new(chunk.target())));
         self.full.send(full).map_err(|_| Error::Closed)?;
         self.lent += 1;
         while self.lent > may_lend {

@@ -41,6 +41,7 @@ impl Run {
     }
 }
 
+/// A frame is packed if it is stored in fewer bytes than it has.
 #[derive(Clone, Copy, Default)]
 pub(super) struct FrameSize {
     pub stored: usize,

@@ -40,14 +40,19 @@ impl<'a> SpillReader<'a> {
         Ok(())
     }
 
-    /// Reads, checks and decrypts the next frame, and returns its unpacked length.
-    fn read_frame(&self, stored: &mut Block) -> Result<usize> {
+    fn read_header(&self) -> Result<Header> {
         let mut header = Header::default();
         self.read(&mut header)?;
         let size = FrameSize::read(&header);
         if size.stored > self.run.largest.stored || size.raw > self.run.largest.raw {
             return Err(self.damaged("a frame is longer than any that was written"));
         }
+        Ok(header)
+    }
+
+    /// Reads, checks and decrypts the bytes behind `header`.
+    fn read_stored(&self, header: Header, stored: &mut Block) -> Result<()> {
+        let size = FrameSize::read(&header);
         stored.resize(size.stored)?;
         self.read(stored)?;
         if header != size.header(self.run.number, self.frame, stored) {
@@ -56,7 +61,7 @@ impl<'a> SpillReader<'a> {
         if let Some(key) = &self.format.key {
             key.apply(self.run.number, self.frame, stored);
         }
-        Ok(size.raw)
+        Ok(())
     }
 }
 
@@ -65,15 +70,18 @@ impl Source for SpillReader<'_> {
         if self.frame == self.run.frames {
             return Ok(());
         }
-        if let Some(packing) = self.format.packing {
+        let header = self.read_header()?;
+        let size = FrameSize::read(&header);
+        if let Some(packing) = self.format.packing.filter(|_| size.stored < size.raw) {
             let mut packed = std::mem::take(&mut self.packed);
-            chunk.data.resize(self.read_frame(&mut packed)?)?;
+            self.read_stored(header, &mut packed)?;
+            chunk.data.resize(size.raw)?;
             if !packing.unpack(&packed, &mut chunk.data) {
                 return Err(self.damaged("a frame does not decompress"));
             }
             self.packed = packed;
         } else {
-            self.read_frame(&mut chunk.data)?;
+            self.read_stored(header, &mut chunk.data)?;
         }
         self.frame += 1;
         let records_end = read_sections(&chunk.data, &mut chunk.sections)

@@ -38,13 +38,9 @@ impl Sink for SpillWriter<'_> {
         chunk.data.extend(&(chunk.sections.len() as u32).to_le_bytes())?;
 
         let raw = chunk.data.len();
-        let stored = match &mut self.packer {
-            Some(packer) => {
-                packer.pack(&chunk.data, &mut self.packed)?;
-                &mut self.packed
-            }
-            None => &mut chunk.data,
-        };
+        let pack = |packer: &mut Packer| packer.pack(&chunk.data, &mut self.packed);
+        let is_packed = self.packer.as_mut().map_or(Ok(false), pack)?;
+        let stored = if is_packed { &mut self.packed } else { &mut chunk.data };
         if let Some(key) = &self.format.key {
             key.apply(self.number, self.frames, stored);
         }

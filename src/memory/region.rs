@@ -9,7 +9,6 @@ use crate::error::{Error, Result};
 const GRAIN: usize = 64 << 10;
 
 /// In a smaller region, one huge page would be a large part of the memory bound.
-#[cfg(target_os = "linux")]
 const HUGE_PAGES_FROM: usize = 4 << 20;
 
 pub struct Region {
@@ -31,7 +30,6 @@ impl Region {
         if start == libc::MAP_FAILED {
             return Err(Error::Memory { bytes: len, source: io::Error::last_os_error() });
         }
-        #[cfg(target_os = "linux")]
         if len >= HUGE_PAGES_FROM {
             // SAFETY: the range is the new mapping, and the advice leaves its contents alone.
             unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };

@@ -113,8 +113,12 @@ impl<'a> Input<'a> {
                 let mut at = ahead.start;
                 while at < ahead.end && heads.heads.len() < MAX_AHEAD_RECORDS {
                     let record = Record::read(records, at)?;
-                    heads.push(bytes, direct.sort_key(records, record), record.end);
                     at = record.end;
+                    if heads.push(bytes, direct.sort_key(records, record), at) {
+                        let repeats = count_repeats(records, record);
+                        at += repeats * record.len();
+                        heads.lengthen(repeats, at);
+                    }
                 }
             }
             SortKeys::Encoded(field) => {
@@ -129,6 +133,21 @@ impl<'a> Input<'a> {
         }
         Ok(self.heads[0].code)
     }
+}
+
+/// How many records behind `first` have its key and its length. Their places are known in advance,
+/// so no step waits for the last. It may count too few.
+#[inline]
+fn count_repeats(records: &[u8], first: Record) -> usize {
+    let records = &records[..records.len().min(first.end + MAX_AHEAD_BYTES)];
+    let start_of = |at: usize| records.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
+    let Some(unused) = size_of::<u128>().checked_sub(first.value - first.start) else { return 0 };
+    let Some(expected) = start_of(first.start) else { return 0 };
+    let is_repeat = |&at: &usize| {
+        at + first.len() <= records.len()
+            && start_of(at).is_some_and(|start| (start ^ expected) << (8 * unused) == 0)
+    };
+    (first.end..).step_by(first.len()).take_while(is_repeat).count()
 }
 
 /// Fills `ends` with where each record and its sort key end, and returns how many there are.
@@ -159,23 +178,32 @@ struct HeadWriter<'a> {
 }
 
 impl<'a> HeadWriter<'a> {
+    /// Returns whether the record has joined the last head.
     #[inline(always)]
-    fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) {
-        let (key, end) =
-            (Key { bytes: &bytes[range.start..], len: range.len() }, record_end as u32);
+    fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) -> bool {
+        let key = Key { bytes: &bytes[range.start..], len: range.len() };
         let code = match self.previous.replace(key) {
             Some(previous) => key.code_after(previous, self.flip),
             None => key.code_at(0, self.flip),
         };
-        match self.heads.last_mut() {
-            Some(last) if code == code::EQUAL => (last.records, last.end) = (last.records + 1, end),
-            _ => self.heads.push(Head {
+        let joins = code == code::EQUAL && !self.heads.is_empty();
+        if joins {
+            self.lengthen(1, record_end);
+        } else {
+            self.heads.push(Head {
                 code: code | self.tag,
                 records: 1,
-                end,
+                end: record_end as u32,
                 key_start: range.start as u32,
                 key_len: key.len as u32,
-            }),
+            });
         }
+        joins
+    }
+
+    #[inline(always)]
+    fn lengthen(&mut self, records: usize, end: usize) {
+        let last = self.heads.last_mut().expect("a head to join");
+        (last.records, last.end) = (last.records + records as u32, end as u32);
     }
 }

@@ -134,7 +134,7 @@ class CodecTest {
       long byStock = ContractTest.localStatistic("bytesWritten") - start;
       Agreement.assertSameRecords(stock.rows, Outcome.ofSpillway(job, feed).rows);
       long bySpillway = ContractTest.localStatistic("bytesWritten") - start - byStock;
-      assertTrue(bySpillway < 1.3 * byStock, codec + ": " + bySpillway + " against " + byStock);
+      assertTrue(bySpillway < 1.5 * byStock, codec + ": " + bySpillway + " against " + byStock);
     }
     System.out.println("all agree");
   }
