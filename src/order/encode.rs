@@ -124,8 +124,13 @@ impl<'a> Encoder<'a> {
         self.tail(vint::size(*self.rest.first()?))
     }
 
+    #[inline(always)]
     fn string(&mut self, len: i64) -> Option<()> {
-        push_string(self.take(usize::try_from(len).ok()?)?, self.out);
+        let ahead = self.rest.first_chunk();
+        let bytes = self.take(usize::try_from(len).ok()?)?;
+        if !ahead.is_some_and(|ahead| push_short_string(*ahead, bytes.len(), self.out)) {
+            push_string(bytes, self.out);
+        }
         Some(())
     }
 
@@ -160,6 +165,24 @@ pub(super) fn push_string(bytes: &[u8], out: &mut Vec<u8>) {
         bytes.iter().for_each(|&byte| push_escaped(byte, out));
     }
     out.push(0);
+}
+
+/// `push_string` for the first `len` bytes of `ahead`, without a branch on their number. Declines a
+/// longer string, and one that needs escapes.
+#[inline(always)]
+fn push_short_string(ahead: [u8; 16], len: usize, out: &mut Vec<u8>) -> bool {
+    const ONES: u128 = u128::MAX / 0xff;
+    if len >= ahead.len() {
+        return false;
+    }
+    let (bytes, mask) = (u128::from_le_bytes(ahead), (1 << (8 * len)) - 1);
+    let is_plain = bytes.wrapping_sub(2 * ONES) & !bytes & (0x80 * ONES) & mask == 0;
+    if is_plain {
+        let end = out.len() + len + 1;
+        out.extend((bytes & mask).to_le_bytes());
+        out.truncate(end);
+    }
+    is_plain
 }
 
 fn push_escaped(byte: u8, out: &mut Vec<u8>) {
