@@ -18,7 +18,6 @@
     <examples.version>${hadoop.version}</examples.version>
     <target>${project.basedir}/../target</target>
     <test.tmp>${target}/test-tmp</test.tmp>
-    <excludedGroups>soak</excludedGroups>
     <test.heap>2g</test.heap>
   </properties>
 

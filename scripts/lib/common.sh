@@ -48,9 +48,9 @@ fetch_artifact() {
   maven --quiet dependency:copy "-Dartifact=$1" "-DoutputDirectory=$2" >&2
 }
 
-# Builds the jar and the test classes, and sets `classpath` to the latter and their dependencies.
+# Builds the test classes on the jar that scripts/build has made, and sets `classpath` to them and
+# their dependencies.
 build_harness() {
-  "$root/scripts/build" "$@" >&2
   maven --quiet compiler:testCompile resources:testResources dependency:build-classpath \
     "-Dmdep.outputFile=$target/java/classpath" >&2
   classpath=$target/java/test-classes:$(<"$target/java/classpath")

@@ -40,10 +40,11 @@ impl Region {
     /// Returns all but the first `len` bytes to the system.
     pub fn truncate(&mut self, len: usize) {
         let len = len.max(1).next_multiple_of(GRAIN);
+        if len >= self.len {
+            return;
+        }
         // SAFETY: the tail is page-aligned, ours, and not borrowed.
-        if len < self.len
-            && unsafe { libc::munmap(self.start.add(len).cast(), self.len - len) } == 0
-        {
+        if unsafe { libc::munmap(self.start.add(len).cast(), self.len - len) } == 0 {
             self.len = len;
         }
     }
