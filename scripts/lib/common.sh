@@ -81,7 +81,7 @@ run_harness() {
 java_tests() {
   rm -rf "$target/test-tmp"
   mkdir -p "$target/test-tmp"
-  maven resources:testResources compiler:testCompile surefire:test "$@"
+  maven resources:testResources compiler:testCompile surefire:test "-Dtest.tmp=$target/test-tmp" "$@"
 }
 
 # Usage: conda_install FOLDER PACKAGE...
