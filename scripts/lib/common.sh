@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What all the scripts share. Sourcing it checks the tools and sets `root` and `target`.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 target=$root/target
 export CARGO_TARGET_DIR=$target
 

@@ -11,6 +11,8 @@ cross_cargo() {
   shift 2
   conda_install "$cross_tools" rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0 \
     gcc_impl_linux-{64,aarch64}=14 sysroot_linux-{64,aarch64}=2.17
+  # These compilers would have every node look for its libc in this checkout's folder.
+  sed -i 's/-rpath /-rpath-link /g' "$cross_tools"/lib/gcc/*/*/specs
   env "PATH=$cross_tools/bin:$PATH" "CARGO_TARGET_DIR=$target/cross" \
     "CC_$variable=$tool-gcc" "AR_$variable=$tool-ar" "CARGO_TARGET_${variable^^}_LINKER=$tool-gcc" \
     cargo "$command" --target "$triple" "$@"
