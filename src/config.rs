@@ -9,7 +9,6 @@ pub struct Config {
     pub spill_share: f32,
     pub merge_factor: usize,
     pub min_spills_for_combine: usize,
-    pub spill_limit: Option<usize>,
     pub order_source: OrderSource,
     /// The key's fields, as `order::field` reads them. Empty with `OrderSource::Host`.
     pub key_fields: Vec<i32>,

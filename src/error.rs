@@ -19,12 +19,6 @@ pub enum Error {
     System { action: &'static str, source: io::Error },
     #[error("spillway.key.layout does not fit this job: {0}")]
     Layout(String),
-    #[error(
-        "Too many spill files got created, control it with \
-         mapreduce.task.spill.files.count.limit, current value: {limit}, current spill count: {}",
-        limit + 1
-    )]
-    TooManySpills { limit: usize },
     #[error("internal error: malformed {0}")]
     Malformed(&'static str),
     #[error("internal error: panic: {0}")]

@@ -141,6 +141,14 @@ impl Keys {
         Ok(())
     }
 
+    pub(crate) fn keep_last(&mut self) {
+        let (end, len) = (self.bytes.len(), self.get(self.len() - 1).len());
+        self.bytes.copy_within(end - len..end, 0);
+        self.clear();
+        self.bytes.advance(len);
+        self.ends.push(len as i32);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.ends.clear();

@@ -27,7 +27,6 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         spill_share,
         merge_factor: int("mergeFactor")? as usize,
         min_spills_for_combine: int("minSpillsForCombine")? as usize,
-        spill_limit: usize::try_from(int("spillLimit")?).ok(),
         order_source: match int("orderSource")? {
             0 => OrderSource::Host,
             1 => OrderSource::Exact,

@@ -41,17 +41,10 @@ impl Budget {
         let working = config.memory.saturating_sub(reserved).max(2 * MIN_BUFFER);
         let share = (config.memory as f64 * f64::from(config.spill_share)) as usize;
         let first_buffer = share.clamp(MIN_BUFFER, working);
-        // A job that limits its spills gets as few as possible.
-        let later_buffer =
-            if config.spill_limit.is_some() { first_buffer } else { first_buffer.min(working / 2) };
+        let later_buffer = first_buffer.min(working / 2);
         let merge_runs = config.merge_factor.max(WIDE_MERGE);
         let scratch = SCRATCH_CHUNKS * chunk;
         Self { chunk, scratch, host, working, first_buffer, later_buffer, merge_runs }
-    }
-
-    /// Whether a spilled buffer can keep its pages while the next one fills.
-    pub fn keeps_two_buffers(&self) -> bool {
-        2 * self.later_buffer <= self.working
     }
 
     /// The limits of a merge beside `held` bytes of buffer.

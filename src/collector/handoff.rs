@@ -44,7 +44,7 @@ impl Handoff {
         wait_while(&self.state, &self.changed, host, |state| state.spilling)
     }
 
-    /// Hands over `full` once the last spill has ended, and returns that spill's buffer, if kept.
+    /// Hands over `full` once the last spill has ended, and returns the buffer of the one before.
     pub fn exchange(&self, full: Buffer, host: &dyn Host) -> Result<Option<Buffer>> {
         let mut state = self.idle(host)?;
         (state.full, state.spilling) = (Some(full), true);

@@ -8,13 +8,13 @@ use crate::buffer::{Buffer, Mode};
 use crate::codec::BlockStream;
 use crate::combine::{Sums, combine_in_host};
 use crate::config::{Combine, Config};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::{
     Chunk, Cursor, Run, Sink, Source, SpillFormat, SpillWriter, TaskFile, write_in_background,
 };
 use crate::host::{FileKind, Host};
 use crate::monitor::Monitor;
-use crate::order::KeyOrder;
+use crate::order::{KeyOrder, LayoutCheck};
 use crate::sort::{SortPlan, sort};
 
 /// Less than this is written faster than a thread can help with it.
@@ -82,23 +82,23 @@ impl Job {
     pub fn combined<'a>(&'a self, mut stream: Stream<'a>) -> Result<Stream<'a>> {
         match self.config.combine {
             Combine::None => {}
-            Combine::Host => stream.needs_host_combiner = true,
+            Combine::Host => {
+                if let Some(layout) = self.order.declared_layout() {
+                    stream.source = Box::new(LayoutCheck::new(
+                        stream.source,
+                        layout,
+                        self.host(),
+                        self.budget.host,
+                    ));
+                }
+                stream.needs_host_combiner = true;
+            }
             Combine::Sum { width } => {
                 stream.source =
                     Box::new(Sums::new(self.cursor(stream.source)?, width, &self.monitor));
             }
         }
         Ok(stream)
-    }
-
-    /// Fails if the job's limit does not allow one more spill.
-    pub fn check_spill_limit(&self) -> Result<()> {
-        match self.config.spill_limit {
-            Some(limit) if self.spill_files.load(Ordering::Relaxed) >= limit => {
-                Err(Error::TooManySpills { limit })
-            }
-            _ => Ok(()),
-        }
     }
 
     pub fn write_run(&self, stream: Stream<'_>) -> Result<Run> {

@@ -56,7 +56,13 @@ pub fn merge_parts(job: &Job, mut last: Buffer, spills: Option<&Handoff>) -> Res
 }
 
 fn reader_memory(job: &Job, runs: &[Run]) -> Vec<usize> {
-    runs.iter().map(|run| run.reader_memory(&job.format) + INPUT_MEMORY).collect()
+    // Most orders keep each run's current key apart, and a frame's excess may be one large key.
+    let key_copies = if matches!(job.order.method(), Method::Direct(_)) { 0 } else { 3 };
+    let memory = |run: &Run| {
+        let excess = run.largest_frame().saturating_sub(job.budget.chunk);
+        run.reader_memory(&job.format) + INPUT_MEMORY + key_copies * excess
+    };
+    runs.iter().map(memory).collect()
 }
 
 fn merged<'a>(job: &'a Job, runs: &'a [Run], last: Option<Stream<'a>>) -> Result<Stream<'a>> {

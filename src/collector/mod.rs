@@ -125,7 +125,6 @@ impl Collector {
         }
         let source = Box::new(OneRecord { partition, bytes: &rest[record.start..record.end] });
         *rest = &rest[record.end..];
-        self.job.check_spill_limit()?;
         self.job.write_run(Stream { source, size: record.len() as u64, needs_host_combiner: false })
     }
 
@@ -135,9 +134,8 @@ impl Collector {
         while let Some(mut buffer) = self.handoff.next_full() {
             match catching(|| sort_and_spill(&self.job, &mut buffer)) {
                 Ok(run) => {
-                    let budget = &self.job.budget;
-                    buffer.recycle(budget.later_buffer);
-                    self.handoff.spilled(run, Some(buffer).filter(|_| budget.keeps_two_buffers()));
+                    buffer.recycle(self.job.budget.later_buffer);
+                    self.handoff.spilled(run, Some(buffer));
                 }
                 Err(failure) => self.handoff.close(Some(failure)),
             }
@@ -173,7 +171,6 @@ impl Collector {
 }
 
 fn sort_and_spill(job: &Job, buffer: &mut Buffer) -> Result<Run> {
-    job.check_spill_limit()?;
     job.write_run(job.sorted(buffer, false)?)
 }
 

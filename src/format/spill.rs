@@ -33,6 +33,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn largest_frame(&self) -> usize {
+        self.largest.raw
+    }
+
     /// What a reader of this run holds at most.
     pub fn reader_memory(&self, format: &SpillFormat) -> usize {
         let packed = if format.packing.is_some() { self.largest.stored } else { 0 };

@@ -15,14 +15,22 @@ pub fn zeroed<T: Clone + Default>(len: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// `Vec::reserve`, with an error where that would abort.
+#[inline(always)]
+pub fn reserve(bytes: &mut Vec<u8>, room: usize) -> Result<()> {
+    bytes.try_reserve(room).map_err(|_| out_of_memory(room))
+}
+
 #[cold]
 fn grow<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
-    items.try_reserve_exact(len - items.len()).map_err(|_| Error::Memory {
-        bytes: len.saturating_mul(size_of::<T>()),
-        source: io::ErrorKind::OutOfMemory.into(),
-    })?;
+    let reserved = items.try_reserve_exact(len - items.len());
+    reserved.map_err(|_| out_of_memory(len.saturating_mul(size_of::<T>())))?;
     items.resize(len, T::default());
     Ok(())
+}
+
+fn out_of_memory(bytes: usize) -> Error {
+    Error::Memory { bytes, source: io::ErrorKind::OutOfMemory.into() }
 }
 
 /// Copies the first `len` bytes of `from`, and may overwrite a few more of `to`.

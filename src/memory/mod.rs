@@ -4,6 +4,6 @@ mod block;
 mod prefetch;
 mod region;
 
-pub use block::{Block, copy_exact, copy_short, window, zeroed};
+pub use block::{Block, copy_exact, copy_short, reserve, window, zeroed};
 pub use prefetch::prefetch;
 pub use region::Region;

@@ -162,7 +162,9 @@ fn encode_keys(
     let (mut at, mut len) = (starts.start, 0);
     while at < starts.end && len < ends.len() {
         let record = Record::read(records, at)?;
-        field.encode(record.key_in(records), encoded).ok_or(Error::Malformed("key in a spill"))?;
+        if !field.encode(record.key_in(records), encoded)? {
+            return Err(Error::Malformed("key in a spill"));
+        }
         (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
     }
     // Lets the last key be read a whole word at a time.

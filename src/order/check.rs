@@ -1,12 +1,14 @@
-//! Holds a declared layout to the job's comparator, on every adjacent pair of the output.
+//! Holds a declared layout to the job's comparator, on every adjacent pair of the output. A
+//! combiner could hide a wrong pair and yet act on it, so its input is checked too.
 
 use super::Field;
 use crate::error::{Error, Result};
-use crate::format::{Chunk, Record, Sink};
+use crate::format::{Chunk, Record, Sink, Source};
 use crate::host::{Host, Keys};
 
-pub struct LayoutCheck<'a> {
-    sink: &'a mut dyn Sink,
+/// Stands before a sink, or behind a source.
+pub struct LayoutCheck<'a, T> {
+    inner: T,
     layout: &'a Field,
     host: &'a dyn Host,
     memory: usize,
@@ -16,14 +18,23 @@ pub struct LayoutCheck<'a> {
     signs: Vec<i32>,
 }
 
-impl<'a> LayoutCheck<'a> {
-    pub fn new(
-        sink: &'a mut dyn Sink,
-        layout: &'a Field,
-        host: &'a dyn Host,
-        memory: usize,
-    ) -> Self {
-        Self { sink, layout, host, memory, partition: 0, keys: Keys::default(), signs: Vec::new() }
+impl<'a, T> LayoutCheck<'a, T> {
+    pub fn new(inner: T, layout: &'a Field, host: &'a dyn Host, memory: usize) -> Self {
+        Self { inner, layout, host, memory, partition: 0, keys: Keys::default(), signs: Vec::new() }
+    }
+
+    fn check(&mut self, chunk: &Chunk) -> Result<()> {
+        for (partition, records) in chunk.partitions() {
+            if std::mem::replace(&mut self.partition, partition) != partition {
+                self.keys.clear();
+            }
+            Record::for_each(records, |record| {
+                self.keys.push(record.key_in(records))?;
+                if self.keys.is_within(self.memory) { Ok(()) } else { self.check_keys() }
+            })?;
+            self.check_keys()?;
+        }
+        Ok(())
     }
 
     fn check_keys(&mut self) -> Result<()> {
@@ -38,18 +49,17 @@ impl<'a> LayoutCheck<'a> {
                 return self.fail(first, second, "the job's comparator puts the second first");
             }
             // Telling equal keys apart would take them out of their collected order.
-            if first != second && self.sort_key(first) != self.sort_key(second) {
+            if first != second && self.sort_key(first)? != self.sort_key(second)? {
                 return self.fail(first, second, "the job's comparator finds them equal");
             }
         }
-        let last = self.keys.get(self.keys.len() - 1).to_vec();
-        self.keys.clear();
-        self.keys.push(&last)
+        self.keys.keep_last();
+        Ok(())
     }
 
-    fn sort_key(&self, key: &[u8]) -> Option<Vec<u8>> {
+    fn sort_key(&self, key: &[u8]) -> Result<Option<Vec<u8>>> {
         let mut sort_key = Vec::new();
-        self.layout.encode(key, &mut sort_key).map(|()| sort_key)
+        Ok(self.layout.encode(key, &mut sort_key)?.then_some(sort_key))
     }
 
     fn fail(&self, first: &[u8], second: &[u8], verdict: &str) -> Result<()> {
@@ -58,18 +68,16 @@ impl<'a> LayoutCheck<'a> {
     }
 }
 
-impl Sink for LayoutCheck<'_> {
+impl Sink for LayoutCheck<'_, &mut (dyn Sink + '_)> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
-        for (partition, records) in chunk.partitions() {
-            if std::mem::replace(&mut self.partition, partition) != partition {
-                self.keys.clear();
-            }
-            Record::for_each(records, |record| {
-                self.keys.push(record.key_in(records))?;
-                if self.keys.is_within(self.memory) { Ok(()) } else { self.check_keys() }
-            })?;
-            self.check_keys()?;
-        }
-        self.sink.write(chunk)
+        self.check(chunk)?;
+        self.inner.write(chunk)
+    }
+}
+
+impl Source for LayoutCheck<'_, Box<dyn Source + '_>> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        self.inner.fill(chunk)?;
+        self.check(chunk)
     }
 }

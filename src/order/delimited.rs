@@ -30,6 +30,10 @@ impl Delimited {
         (!separator.is_empty()).then_some(Self { separator, parts })
     }
 
+    pub fn parts(&self) -> usize {
+        self.parts.len()
+    }
+
     pub fn encode(&self, text: &[u8], out: &mut Vec<u8>) -> Option<()> {
         for part in &self.parts {
             let (bytes, start) = (self.select(text, part)?, out.len());

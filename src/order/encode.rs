@@ -2,13 +2,21 @@
 //! other, and inverting a field's bytes reverses its order.
 
 use super::field::{Field, Kind};
+use crate::error::Result;
 use crate::format::vint;
+use crate::memory::reserve;
+
+/// What escapes and markers make of one byte of a long key.
+const MAX_GROWTH: usize = 3;
 
 impl Field {
-    /// Appends the sort key of `key`, or returns `None` if the key does not fit.
+    /// Appends the sort key of `key`, and returns whether the key fits.
     #[inline]
-    pub fn encode(&self, key: &[u8], out: &mut Vec<u8>) -> Option<()> {
-        Encoder { rest: key, out, items_left: key.len() + 1024 }.field(self)
+    pub fn encode(&self, key: &[u8], out: &mut Vec<u8>) -> Result<bool> {
+        let parts = if let Kind::Delimited(delimited) = &self.kind { delimited.parts() } else { 1 };
+        // Growing later would abort the JVM where this fails.
+        reserve(out, MAX_GROWTH * parts * key.len())?;
+        Ok(Encoder { rest: key, out, items_left: key.len() + 1024 }.field(self).is_some())
     }
 }
 

@@ -103,7 +103,7 @@ impl KeyOrder {
         sort_key.clear();
         match &self.field {
             Some(field) if !self.handed_to_host.load(Ordering::Relaxed) => {
-                if field.encode(key, sort_key).is_none() {
+                if !field.encode(key, sort_key)? {
                     sort_key.clear();
                     return self.reject(key, host);
                 }

@@ -1,9 +1,10 @@
 //! Edge cases by name.
 
-use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::{fs, iter};
 
-use spillway::testing::{Cipher, Codec, Combine, Error, FileKind};
+use fastrand::Rng;
+use spillway::testing::{Cipher, Codec, Combine, FileKind};
 
 use crate::support::draw::plain_job;
 use crate::support::job::Job;
@@ -127,11 +128,22 @@ fn encrypted_spills_hold_no_plaintext() {
 }
 
 #[test]
-fn the_limit_on_spills_is_kept() {
-    let mut job = plain_job(Order::Text, 20_000);
-    job.config.spill_limit = Some(2);
-    assert!(matches!(job.run(), Err(Error::TooManySpills { limit: 2 })));
-    assert!(job.spills() == 2 && job.host.files().is_empty());
+fn blocks_are_the_same_whichever_thread_compresses_them() {
+    for codec in [Codec::Snappy { reader_buffer: 1000 }, Codec::Lz4 { reader_buffer: 1 << 18 }] {
+        // Encrypting slows the writer, so that it leaves blocks to the merge.
+        let outputs = [Cipher::None, Cipher::Aes { key: vec![1; 16] }].map(|cipher| {
+            let (mut job, mut random) = (plain_job(Order::Int, 8000), Rng::with_seed(2));
+            for record in &mut job.records {
+                record.value = iter::repeat_with(|| random.u8(..4)).take(1000).collect();
+                record.partition = record.partition * 100 + random.u32(..100).saturating_sub(90);
+            }
+            (job.config.partitions, job.config.memory) = (300, 8 << 20);
+            (job.config.codec, job.config.cipher) = (codec, cipher);
+            job.check();
+            job.host.path(FileKind::Output).metadata().unwrap().len()
+        });
+        assert_eq!(outputs[0] + 300 * 24, outputs[1], "only the cipher's headers differ");
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub fn random_job(seed: u64) -> Job {
     let partitions = pick(random, [1, 1, 2, 3, 7, 16, 64, 257]);
     let mut job = Job::new(order, partitions, Vec::new());
     let config = &mut job.config;
-    config.memory = pick(random, [128, 128, 256, 400, 1024, 4096]) << 10;
+    config.memory = pick(random, [128, 128, 256, 400, 1024, 4096, 8192]) << 10;
     config.spill_share = pick(random, [0.8, 0.8, 1.0, 0.1]);
     config.merge_factor = pick(random, [2, 10, 100]);
     config.min_spills_for_combine = random.usize(..5);
@@ -72,8 +72,12 @@ fn random_records(
 ) -> Vec<Record> {
     let shared = pick(random, [0, 0, 0, 7, 11, 30, 125, 600]);
     let usual_value = pick(random, [0, 4, 12, 12, 40, 200]);
-    let most =
-        pick(random, [3, 300, 6000, 6000, 12_000]).min(800_000 / (20 + shared + usual_value));
+    // A few jobs are large enough for the writer thread.
+    let (most, bytes) = match random.u8(..50) {
+        0 => (80_000, 8_000_000),
+        _ => (pick(random, [3, 300, 6000, 6000, 12_000]), 800_000),
+    };
+    let most = most.min(bytes / (20 + shared + usual_value));
     let count = random.usize(..most);
     let distinct = pick(random, [1, 20, 500, count + 1, count + 1]);
     let keys: Vec<_> = (0..distinct).map(|_| order.draw_key(random, shared)).collect();

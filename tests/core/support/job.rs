@@ -28,7 +28,6 @@ impl Job {
             spill_share: 0.8,
             merge_factor: 10,
             min_spills_for_combine: 3,
-            spill_limit: None,
             order_source,
             key_fields,
             combine: Combine::None,

@@ -10,7 +10,9 @@ import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.util.Progress;
+import org.apache.hadoop.util.Progressable;
 
 /**
  * A combiner's input and output, which cross to native code in batches. Streaming's combiner writes
@@ -19,6 +21,7 @@ import org.apache.hadoop.util.Progress;
 final class CombineStream<K, V> extends RecordWriter<K, V>
     implements RawKeyValueIterator, OutputCollector<K, V> {
   private final RecordTypes types;
+  private final Progressable reporter;
   private final Counter outputRecords;
   private final RecordBatch<K, V> output;
   private final ByteSink input = new ByteSink(0);
@@ -39,9 +42,10 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
   int keyLength;
   int valueLength;
 
-  CombineStream(RecordTypes types, Counter outputRecords) throws IOException {
+  CombineStream(RecordTypes types, TaskContext task) throws IOException {
     this.types = types;
-    this.outputRecords = outputRecords;
+    reporter = task.reporter;
+    outputRecords = task.counter(TaskCounter.COMBINE_OUTPUT_RECORDS);
     output = RecordBatch.ofOnePartition(types);
   }
 
@@ -138,6 +142,7 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
   @Override
   public synchronized void collect(K outKey, V outValue) throws IOException {
     attached();
+    reporter.progress();
     requireClass("key", outKey, types.keyClass);
     requireClass("value", outValue, types.valueClass);
     output.add(outKey, outValue, 0);

@@ -4,6 +4,7 @@ import java.io.IOException;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,8 +39,9 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     outputRecords = task.counter(TaskCounter.MAP_OUTPUT_RECORDS);
     outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
     host = new TaskHost(plan, task);
+    UserGroupInformation user = UserGroupInformation.getCurrentUser();
     handle = Native.open(new NativeConfig(plan), host);
-    threads = new TaskThreads(handle, heartbeat);
+    threads = new TaskThreads(handle, heartbeat, user);
     try {
       threads.start();
     } catch (OutOfMemoryError noThread) {

@@ -9,7 +9,6 @@ final class NativeConfig {
   final float spillShare;
   final int mergeFactor;
   final int minSpillsForCombine;
-  final int spillLimit;
   final int spillMode;
   final int outputMode;
   final int orderSource;
@@ -29,7 +28,6 @@ final class NativeConfig {
     spillShare = settings.spillShare;
     mergeFactor = settings.mergeFactor;
     minSpillsForCombine = settings.minSpillsForCombine;
-    spillLimit = settings.spillLimit;
     spillMode = settings.spillMode;
     outputMode = settings.outputMode;
     orderSource = plan.order.source.ordinal();

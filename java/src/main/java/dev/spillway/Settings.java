@@ -13,8 +13,8 @@ final class Settings {
   static final String COUNTERS = "spillway.counters";
   static final String BUFFER_MB = "spillway.buffer.mb";
   static final String KEY_LAYOUT = "spillway.key.layout";
+  static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
 
-  private static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
   private static final int MAX_BUFFER_MB = 2047;
   private static final int MAX_PARTITIONS = 1 << 24;
   private static final int NEW_FILE_MODE = 0666;

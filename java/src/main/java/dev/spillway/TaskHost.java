@@ -22,6 +22,7 @@ final class TaskHost {
   private final TaskContext task;
   private final LocalFileSystem fileSystem;
   private final FileSystem.Statistics statistics;
+  private final SpillLimit spillLimit;
   private final Counter spilledRecords;
   private final Counter combineInput;
   private final Counter combineOutput;
@@ -43,6 +44,7 @@ final class TaskHost {
     this.task = task;
     fileSystem = FileSystem.getLocal(plan.job);
     statistics = FileSystem.getStatistics("file", fileSystem.getRaw().getClass());
+    spillLimit = new SpillLimit(plan.settings, task);
     spilledRecords = task.counter(TaskCounter.SPILLED_RECORDS);
     combineInput = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
     boolean combines = plan.combiner.kind != CombinerPlan.Kind.NONE;
@@ -78,6 +80,7 @@ final class TaskHost {
       path = task.files.getOutputIndexFileForWrite(size);
     } else {
       spillFiles = file + 1;
+      spillLimit.check(spillFiles);
       path = task.files.getSpillFileForWrite(file, size);
     }
     return fileSystem.pathToFile(path).getPath();

@@ -1,6 +1,8 @@
 package dev.spillway;
 
+import java.security.PrivilegedAction;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** A task's background threads. Java owns them, so upcalls see its class loader and credentials. */
 final class TaskThreads {
@@ -10,18 +12,18 @@ final class TaskThreads {
   private final Thread[] threads;
 
   // Linking a first lambda would cost a cold JVM more than a small task does.
-  TaskThreads(long handle, Heartbeat heartbeat) {
+  TaskThreads(long handle, Heartbeat heartbeat, UserGroupInformation user) {
     threads =
         new Thread[] {
-          new Thread("spillway-intake") {
+          new UsersThread("spillway-intake", user) {
             @Override
-            public void run() {
+            void work() {
               Native.runIntake(handle);
             }
           },
-          new Thread("spillway-spill") {
+          new UsersThread("spillway-spill", user) {
             @Override
-            public void run() {
+            void work() {
               Native.runSpills(handle);
             }
           },
@@ -56,6 +58,30 @@ final class TaskThreads {
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** From Java 24 on, a new thread no longer inherits its user. */
+  private abstract static class UsersThread extends Thread {
+    private final UserGroupInformation user;
+
+    UsersThread(String name, UserGroupInformation user) {
+      super(name);
+      this.user = user;
+    }
+
+    abstract void work();
+
+    @Override
+    public void run() {
+      user.doAs(
+          new PrivilegedAction<Void>() {
+            @Override
+            public Void run() {
+              work();
+              return null;
+            }
+          });
     }
   }
 }

@@ -176,6 +176,15 @@ class LayoutTest {
   }
 
   @Test
+  void aCombinerCannotHideAWrongLayout() {
+    JobConf job = Outcome.job(NameAndTime.class, 1, LAYOUT, "text,long");
+    job.set(MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
+    job.set(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, CombinerTest.ByName.class.getName());
+    Feed feed = Feed.ofKeys(new NameAndTime("ann", 1), new NameAndTime("ann", 2));
+    assertFailsWith(() -> Outcome.ofSpillway(job, feed), LAYOUT, "ann@1", "ann@2");
+  }
+
+  @Test
   void oneWrongPairAmongManySpillsIsFound() {
     JobConf job = Outcome.job(NameAndTime.class, 1, LAYOUT, "text,long");
     Feed distinct = Feed.of(80_000, 1, random -> new NameAndTime("" + random.nextLong(), 0));

@@ -63,11 +63,12 @@ class ProgressTest {
       reporter.progress();
       assertTrue(rig.takeProgressFlag());
       out.collect(key, values.next());
+      assertTrue(rig.takeProgressFlag());
     }
   }
 
   @Test
-  void anOldApiCombinerHasTheTasksReporter() throws Exception {
+  void aCombinerReportsProgressItselfAndByItsOutput() throws Exception {
     try (MapTaskRig rig =
         new MapTaskRig(
             Outcome.job(Text.class, 1, "mapred.combiner.class", Observer.class.getName()))) {

@@ -46,6 +46,11 @@ class RandomJobsTest {
     job.setMapOutputKeyClass(keys.apply(random).getClass());
     job.setInt(MRJobConfig.IO_SORT_MB, Awkward.pick(random, 1, 1, 2, 5));
     job.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, Awkward.pick(random, 0.8f, 0.1f, 0.05f));
+    if (random.nextInt(4) == 0) {
+      // Only a large buffer takes whole batches on the intake thread.
+      job.setInt(MRJobConfig.IO_SORT_MB, 32);
+      job.setFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.005f);
+    }
     job.setInt(MRJobConfig.IO_SORT_FACTOR, Awkward.pick(random, 2, 10));
     job.setInt(MRJobConfig.MAP_COMBINE_MIN_SPILLS, random.nextInt(5));
     String codec =

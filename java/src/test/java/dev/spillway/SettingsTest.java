@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.MapTaskRig;
@@ -86,6 +87,14 @@ class SettingsTest {
   void theLimitOnSpillsIsHonoured() {
     JobConf job = Outcome.job(Text.class, 2, "mapreduce.task.spill.files.count.limit", "1");
     assertFailsWith(() -> Outcome.ofSpillway(job, WORDS), "Too many spill files");
+  }
+
+  @Test
+  void aSmallerBufferDoesNotBreakALimitThatStockKeeps() throws Exception {
+    JobConf job = Outcome.job(Text.class, 2, "mapreduce.task.spill.files.count.limit", "1");
+    job.setInt(MRJobConfig.IO_SORT_MB, 20);
+    job.setInt("spillway.buffer.mb", 1);
+    Agreement.withStock(job, Feed.of(200_000, 2, random -> new Text("" + random.nextLong())));
   }
 
   @Test

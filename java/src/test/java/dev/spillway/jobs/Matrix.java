@@ -1,10 +1,13 @@
 package dev.spillway.jobs;
 
 import static dev.spillway.rig.Messages.assertContains;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
+import dev.spillway.rig.Comparators;
 import dev.spillway.rig.EmbeddedCluster;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.Jars;
@@ -12,17 +15,20 @@ import dev.spillway.rig.OldApiSum;
 import dev.spillway.rig.OneTask;
 import dev.spillway.rig.Outcome;
 import java.nio.file.Files;
+import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DoubleWritable;
 import org.apache.hadoop.io.FloatWritable;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.VLongWritable;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.RunJar;
 import org.apache.hadoop.util.VersionInfo;
 
@@ -33,6 +39,7 @@ public final class Matrix {
   public static void main(String[] none) {
     try {
       runLocally();
+      spillAsAnotherUser();
       runOnCluster();
     } catch (Exception | Error failure) {
       failure.printStackTrace();
@@ -74,6 +81,15 @@ public final class Matrix {
       jvm.options.add("--enable-native-access=ALL-UNNAMED");
       assertContains(jvm.run(OneTask.class.getName()), "native 1");
     }
+  }
+
+  private static void spillAsAnotherUser() throws Exception {
+    UserGroupInformation user = UserGroupInformation.createRemoteUser("another");
+    JobConf job =
+        Comparators.Hooked.job(
+            () -> assertEquals(user, assertDoesNotThrow(UserGroupInformation::getCurrentUser)));
+    Feed feed = Feed.of(40_000, 2, random -> new Text("" + random.nextLong()));
+    user.doAs((PrivilegedExceptionAction<Outcome>) () -> Outcome.ofSpillway(job, feed));
   }
 
   private static void runOnCluster() throws Exception {
