@@ -2,6 +2,7 @@ package dev.spillway.rig;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,10 +57,13 @@ public final class MapTaskRig implements AutoCloseable {
     progress.addPhase("map");
     task = new MapTask("", id, 0, new JobSplit.TaskSplitIndex(), 1);
     task.setConf(job);
-    reporter = task.new TaskReporter(progress, null);
     // A real task has opened it long before it makes a collector.
     FileSystem.getLocal(job);
     try {
+      // It is not public in Hadoop 2.
+      Constructor<?> newReporter = Task.TaskReporter.class.getDeclaredConstructors()[0];
+      newReporter.setAccessible(true);
+      reporter = (Task.TaskReporter) newReporter.newInstance(task, progress, null);
       field(MapTask.class, "sortPhase").set(task, sortPhase);
       progressFlag = (AtomicBoolean) field(Task.TaskReporter.class, "progressFlag").get(reporter);
     } catch (ReflectiveOperationException changed) {
