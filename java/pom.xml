@@ -125,6 +125,19 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- Maven would pick an older jackson-core than this release ships with. -->
+    <profile>
+      <id>hadoop-3.5</id>
+      <activation><property><name>hadoop.version</name><value>3.5.0</value></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>jackson-core</artifactId>
+          <version>2.18.6</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 
   <build>
