@@ -88,6 +88,8 @@ final class Workloads {
                     true));
     ALL.put("buffer-10mb", () -> shape().with(MRJobConfig.IO_SORT_MB, "10"));
     ALL.put("buffer-1gb", () -> shape().with(MRJobConfig.IO_SORT_MB, "1024"));
+    // What YARN's default container leaves for Spillway. Stock keeps its 100 MB, inside the heap.
+    ALL.put("default-container", () -> tera().with("spillway.buffer.mb", "43"));
     ALL.put("tera-10x", () -> tera().passes(10));
   }
 
