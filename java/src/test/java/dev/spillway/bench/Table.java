@@ -38,7 +38,7 @@ final class Table {
         "Peak MB (stock's)",
         name ->
             format("%.0f", results.median(name, SPILLWAY, PEAK_MB))
-                + format(" (%.0f)", results.median(name, STOCK, PEAK_MB)));
+                + (" (" + format("%.0f", results.median(name, STOCK, PEAK_MB)) + ")"));
     columns.put(
         "Order", name -> results.median(name, SPILLWAY, JAVA_ORDER_TASKS) > 0 ? "Java" : "native");
 
