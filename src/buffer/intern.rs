@@ -145,7 +145,7 @@ impl Interner {
     }
 
     fn used(&self, store: &Store) -> usize {
-        2 * SLACK + store.len() + self.log_len
+        2 * SLACK + store.len() + store.overhang() + self.log_len + self.log.overhang()
     }
 
     fn room(&self, table: &Table, store: &Store, allowance: usize) -> usize {

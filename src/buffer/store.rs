@@ -73,6 +73,10 @@ impl Store {
         self.len
     }
 
+    pub(super) fn overhang(&self) -> usize {
+        self.region.overhang()
+    }
+
     pub(super) fn count(&self) -> usize {
         self.count
     }

@@ -19,10 +19,7 @@ impl Table {
     }
 
     fn with_bits(bits: u32) -> Result<Self> {
-        let mut region = Region::new(size_of::<u64>() << bits)?;
-        // A page that is read before it is written faults twice, and stalls the other cores.
-        region.fill(0);
-        Ok(Self { region, bits })
+        Ok(Self { region: Region::resident(size_of::<u64>() << bits)?, bits })
     }
 
     pub fn slot_count(&self) -> usize {

@@ -8,8 +8,10 @@ use crate::error::{Error, Result};
 /// A multiple of every supported page size.
 const GRAIN: usize = 64 << 10;
 
-/// In a smaller region, one huge page would be a large part of the memory bound.
-const HUGE_PAGES_FROM: usize = 4 << 20;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// In a smaller region, one partly used huge page would be a large part of the memory bound.
+const HUGE_PAGES_FROM: usize = 8 * HUGE_PAGE;
 
 pub struct Region {
     start: *mut u8,
@@ -20,8 +22,20 @@ pub struct Region {
 unsafe impl Send for Region {}
 
 impl Region {
-    /// Maps at least `len` bytes.
+    /// Maps at least `len` bytes, to be used from the start on.
     pub fn new(len: usize) -> Result<Self> {
+        Self::map(len, HUGE_PAGES_FROM)
+    }
+
+    /// Maps at least `len` bytes, and touches them all.
+    pub fn resident(len: usize) -> Result<Self> {
+        let mut region = Self::map(len, HUGE_PAGE)?;
+        // A page that is read before it is written faults twice, and stalls the other cores.
+        region.fill(0);
+        Ok(region)
+    }
+
+    fn map(len: usize, huge_pages_from: usize) -> Result<Self> {
         let len = len.max(1).next_multiple_of(GRAIN);
         let protection = libc::PROT_READ | libc::PROT_WRITE;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
@@ -30,11 +44,16 @@ impl Region {
         if start == libc::MAP_FAILED {
             return Err(Error::Memory { bytes: len, source: io::Error::last_os_error() });
         }
-        if len >= HUGE_PAGES_FROM {
+        if len >= huge_pages_from {
             // SAFETY: the range is the new mapping, and the advice leaves its contents alone.
             unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };
         }
         Ok(Self { start: start.cast(), len })
+    }
+
+    /// How much of a new region may be resident behind the last byte that was touched.
+    pub fn overhang(&self) -> usize {
+        if self.len >= HUGE_PAGES_FROM { HUGE_PAGE } else { 0 }
     }
 
     /// Returns all but the first `len` bytes to the system.

@@ -10,7 +10,8 @@ use crate::support::order::Order;
 use crate::support::process::{alone, status};
 use crate::support::wire::{Record, batch};
 
-const BOUND_KB: usize = 24 << 10;
+/// Large enough that both buffers get huge pages.
+const BOUND_KB: usize = 40 << 10;
 
 /// Thread stacks, code, the allocator's slack, and this test's own batch.
 const CONSTANT_KB: usize = 4 << 10;
@@ -56,7 +57,7 @@ fn with_grouped_keys() {
 
 #[test]
 fn with_sums() {
-    assert_bounded(Order::Text, 1_000_000, Combine::Sum { width: 8 }, Codec::None);
+    assert_bounded(Order::Text, 2_000_000, Combine::Sum { width: 8 }, Codec::None);
 }
 
 #[test]
