@@ -33,7 +33,7 @@ impl Packing {
 
 /// LZ4 costs several times what writing the bytes it saves would. So frames stay raw while the spill
 /// is within this multiple of its size with all of them packed.
-const LZ4_ALLOWANCE: f64 = 1.9;
+const LZ4_ALLOWANCE: f64 = 2.75;
 
 /// At least one frame in this many is packed, to keep that estimate current.
 const SAMPLE_EVERY: u64 = 16;

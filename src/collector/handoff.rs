@@ -36,6 +36,10 @@ impl Handoff {
         lock(&self.state).outcome.check()
     }
 
+    pub fn is_spilling(&self) -> bool {
+        lock(&self.state).spilling
+    }
+
     pub fn wait_until_idle(&self, host: &dyn Host) -> Result<()> {
         self.idle(host).map(drop)
     }

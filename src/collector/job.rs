@@ -10,15 +10,14 @@ use crate::combine::{Sums, combine_in_host};
 use crate::config::{Combine, Config};
 use crate::error::Result;
 use crate::format::{
-    Chunk, Cursor, Run, Sink, Source, SpillFormat, SpillWriter, TaskFile, write_in_background,
+    Chunk, Cursor, Run, Sink, Source, SpillFormat, SpillReader, SpillWriter, TaskFile,
+    write_in_background,
 };
 use crate::host::{FileKind, Host};
+use crate::merge::{INPUT_MEMORY, merge};
 use crate::monitor::Monitor;
-use crate::order::{KeyOrder, LayoutCheck};
-use crate::sort::{SortPlan, sort};
-
-/// Less than this is written faster than a thread can help with it.
-const WORTH_A_THREAD: u64 = 2 << 20;
+use crate::order::{KeyOrder, LayoutCheck, Method};
+use crate::sort::{SortPlan, SortedRecords, sort};
 
 pub struct Job {
     pub config: Config,
@@ -35,6 +34,20 @@ pub struct Stream<'a> {
     /// An upper estimate, before any compression.
     pub size: u64,
     pub needs_host_combiner: bool,
+}
+
+/// A buffer's records in order, before any combiner.
+pub struct SortedBuffer<'a> {
+    pub records: Box<dyn SortedRecords<'a> + 'a>,
+    /// An upper estimate.
+    pub size: u64,
+    is_summed: bool,
+}
+
+impl SortedBuffer<'_> {
+    pub fn split_off_upper(&mut self) -> Result<Self> {
+        Ok(Self { records: self.records.split_off_upper()?, ..*self })
+    }
 }
 
 impl Job {
@@ -63,8 +76,7 @@ impl Job {
         Cursor::new(source, self.budget.chunk)
     }
 
-    /// Sorts `buffer`, and combines it as a spill would.
-    pub fn sorted<'a>(&'a self, buffer: &'a mut Buffer, eager: bool) -> Result<Stream<'a>> {
+    pub fn sort<'a>(&'a self, buffer: &'a mut Buffer, eager: bool) -> Result<SortedBuffer<'a>> {
         let (size, is_summed) = (buffer.spill_size(), matches!(buffer.mode(), Mode::Summed { .. }));
         if is_summed {
             self.monitor.count(|work| {
@@ -73,10 +85,44 @@ impl Job {
             });
         }
         let (scratch_memory, host_memory) = (self.budget.scratch, self.budget.host);
-        let plan = SortPlan { method: self.order.method(), scratch_memory, host_memory, eager };
-        let source = sort(buffer, &plan, &self.monitor)?;
-        let stream = Stream { source, size, needs_host_combiner: false };
-        if is_summed { Ok(stream) } else { self.combined(stream) }
+        let (method, middle) = (self.order.method(), self.format.middle.unwrap_or(0) as usize);
+        let plan = SortPlan { method, scratch_memory, host_memory, eager, middle };
+        Ok(SortedBuffer { records: sort(buffer, &plan, &self.monitor)?, size, is_summed })
+    }
+
+    /// Combines `sorted` as a spill would.
+    pub fn stream<'a>(&'a self, sorted: SortedBuffer<'a>) -> Result<Stream<'a>> {
+        let stream =
+            Stream { source: sorted.records, size: sorted.size, needs_host_combiner: false };
+        if sorted.is_summed { Ok(stream) } else { self.combined(stream) }
+    }
+
+    /// What a merge needs for each of `runs`.
+    pub fn reader_memory(&self, runs: &[Run]) -> Vec<usize> {
+        // Most orders keep each run's current key apart, and a frame's excess may be one large key.
+        let key_copies = if matches!(self.order.method(), Method::Direct(_)) { 0 } else { 3 };
+        let memory = |run: &Run| {
+            let excess = run.largest_frame().saturating_sub(self.budget.chunk);
+            run.reader_memory(&self.format) + INPUT_MEMORY + key_copies * excess
+        };
+        runs.iter().map(memory).collect()
+    }
+
+    pub fn merged<'a>(&'a self, runs: Vec<Run>, last: Option<Stream<'a>>) -> Result<Stream<'a>> {
+        let (mut size, mut cursors) = (runs.iter().map(Run::stored_size).sum(), Vec::new());
+        for run in runs {
+            cursors.push(self.cursor(Box::new(SpillReader::new(
+                run,
+                &self.format,
+                &self.monitor,
+            )))?);
+        }
+        if let Some(last) = last {
+            size += last.size;
+            cursors.push(self.cursor(last.source)?);
+        }
+        let source = merge(cursors, self.order.method(), self.budget.host, &self.monitor);
+        Ok(Stream { source, size, needs_host_combiner: false })
     }
 
     pub fn combined<'a>(&'a self, mut stream: Stream<'a>) -> Result<Stream<'a>> {
@@ -104,7 +150,8 @@ impl Job {
     pub fn write_run(&self, stream: Stream<'_>) -> Result<Run> {
         let number = self.spill_files.fetch_add(1, Ordering::Relaxed);
         let file = self.create(FileKind::Spill(number), stream.size)?;
-        let mut writer = SpillWriter::new(file, &self.format, number)?;
+        let file_size = self.budget.spill_file_size(stream.size);
+        let mut writer = SpillWriter::new(file, file_size, &self.format, number)?;
         self.write_through(&mut writer, None, stream.size, |sink| {
             self.drain(stream, sink, Some(&self.order))
         })?;
@@ -116,7 +163,10 @@ impl Job {
     pub fn create(&self, kind: FileKind, size: u64) -> Result<TaskFile<'_>> {
         let is_spill = matches!(kind, FileKind::Spill(_));
         let mode = if is_spill { self.config.spill_mode } else { self.config.output_mode };
-        TaskFile::create(self.host().allocate(kind, size)?, mode, self.budget.chunk, &self.monitor)
+        let path = self.host().allocate(kind, size)?;
+        let mut file = TaskFile::create(path, mode, self.budget.chunk, &self.monitor)?;
+        file.expect(size);
+        Ok(file)
     }
 
     /// Lets `produce` write about `size` bytes to `sink`, which must not call the host.
@@ -127,10 +177,10 @@ impl Job {
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<()> {
-        if size < WORTH_A_THREAD {
-            produce(sink)
-        } else {
+        if self.budget.is_worth_a_thread(size) {
             write_in_background(sink, blocks, produce)
+        } else {
+            produce(sink)
         }
     }
 

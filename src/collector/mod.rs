@@ -1,7 +1,9 @@
 //! One map task's collector. A record's path reads from top to bottom.
 
 mod budget;
+mod final_merge;
 mod handoff;
+mod helper;
 mod intake;
 mod job;
 mod merge_parts;
@@ -11,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use handoff::Handoff;
+use helper::Helper;
 use intake::Intake;
 use job::{Job, Stream};
 use merge_parts::merge_parts;
@@ -30,6 +33,7 @@ pub struct Collector {
     storing_is_dear: AtomicBool,
     intake: Intake,
     handoff: Handoff,
+    helper: Helper,
 }
 
 struct Filling {
@@ -44,8 +48,15 @@ impl Collector {
         let job = Job::new(config, host)?;
         let buffer = job.new_buffer(job.budget.first_buffer)?;
         let filling = Filling { buffer, policy: Policy::new(&job.config), has_spilled: false };
-        let (storing_is_dear, intake, handoff) = Default::default();
-        Ok(Self { job, filling: Mutex::new(Some(filling)), storing_is_dear, intake, handoff })
+        let (storing_is_dear, intake, handoff, helper) = Default::default();
+        Ok(Self {
+            job,
+            filling: Mutex::new(Some(filling)),
+            storing_is_dear,
+            intake,
+            handoff,
+            helper,
+        })
     }
 
     /// Takes a batch of records, in the format of `format::batch`, from one thread at a time. Any
@@ -63,7 +74,7 @@ impl Collector {
         })
     }
 
-    /// Stores each queued batch, until the collector is closed. A failure comes out of the next
+    /// Stores each queued batch, and then helps with the merge. A failure comes out of the next
     /// `collect` or `flush`.
     pub fn run_intake(&self) {
         while let Some(batch) = self.intake.next() {
@@ -72,6 +83,7 @@ impl Collector {
                 Err(failure) => self.intake.close(Some(failure)),
             }
         }
+        self.helper.serve();
     }
 
     fn store(&self, batch: &[u8]) -> Result<()> {
@@ -146,10 +158,11 @@ impl Collector {
     pub fn flush(&self) -> Result<u64> {
         let size = self.closing_on_error(|| {
             self.intake.wait_until_stored(self.job.host())?;
+            self.intake.close(None);
             self.handoff.check()?;
             let filling = lock(&self.filling).take();
             let Filling { buffer, has_spilled, .. } = filling.ok_or(Error::Closed)?;
-            merge_parts(&self.job, buffer, has_spilled.then_some(&self.handoff))
+            merge_parts(&self.job, buffer, has_spilled.then_some(&self.handoff), &self.helper)
         })?;
         self.close();
         Ok(size)
@@ -160,6 +173,7 @@ impl Collector {
         self.job.monitor.cancel();
         self.intake.close(None);
         self.handoff.close(None);
+        self.helper.close();
         if let Ok(mut filling) = self.filling.try_lock() {
             *filling = None;
         }
@@ -171,7 +185,7 @@ impl Collector {
 }
 
 fn sort_and_spill(job: &Job, buffer: &mut Buffer) -> Result<Run> {
-    job.write_run(job.sorted(buffer, false)?)
+    job.write_run(job.stream(job.sort(buffer, false)?)?)
 }
 
 struct OneRecord<'a> {

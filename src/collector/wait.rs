@@ -8,7 +8,7 @@ use crate::host::Host;
 use crate::monitor::lock;
 
 /// A condition variable cannot hear the host's interrupts, so a wait asks this often.
-const INTERRUPT_POLL: Duration = Duration::from_millis(20);
+pub const INTERRUPT_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub struct Outcome {

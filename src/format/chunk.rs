@@ -85,6 +85,17 @@ impl Chunk {
         }
     }
 
+    /// Moves the first `count` sections to a chunk of their own, which counts no records.
+    pub(super) fn take_first(&mut self, count: usize) -> Result<Self> {
+        let (mut first, end) = (Self::new(self.target), self.sections[count - 1].end);
+        first.data.extend(&self.data[..end as usize])?;
+        first.sections.extend(self.sections.drain(..count));
+        self.data.copy_within(end as usize.., 0);
+        self.data.resize(self.data.len() - end as usize)?;
+        self.sections.iter_mut().for_each(|section| section.end -= end);
+        Ok(first)
+    }
+
     /// Each partition present, with its records.
     pub fn partitions(&self) -> impl Iterator<Item = (u32, &[u8])> {
         self.sections.iter().scan(0, |start, section| {

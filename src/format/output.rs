@@ -9,6 +9,9 @@ use crate::host::Filter;
 /// Two lengths of -1.
 const END_MARK: [u8; 2] = [0xff; 2];
 
+const CHECKSUM_SIZE: usize = size_of::<u32>();
+const INDEX_ROW: u64 = 24;
+
 /// Filters get at most this much at once, so that a large record does not stretch their output.
 const FILTER_INPUT: usize = 1 << 20;
 
@@ -48,6 +51,31 @@ impl<'a> OutputWriter<'a> {
             next_partition: 0,
             open: None,
         }
+    }
+
+    /// Of the rows for `partitions`.
+    pub fn index_size(partitions: u32) -> u64 {
+        u64::from(partitions) * INDEX_ROW
+    }
+
+    /// Leaves the partitions from `middle` on to a second writer, given the size of the records before
+    /// them. It is for a writer that has neither a codec nor a cipher, and has not begun.
+    pub fn split_off(&mut self, middle: u32, record_bytes: u64) -> Result<Self> {
+        let framing = u64::from(middle) * (END_MARK.len() + CHECKSUM_SIZE) as u64;
+        let file = self.data.file.split_off(record_bytes + framing)?;
+        let index = self.index.split_off(Self::index_size(middle))?;
+        let end = mem::replace(&mut self.partitions, middle);
+        Ok(Self { next_partition: middle, ..Self::new(file, index, end, None, None) })
+    }
+
+    /// Ends this writer's partitions, and goes on as the one that was split off.
+    pub fn join(mut self, mut upper: Self) -> Result<Self> {
+        self.skip_to(self.partitions)?;
+        self.index_checksum.combine(&upper.index_checksum);
+        upper.index_checksum = self.index_checksum;
+        upper.data.file = self.data.file.join(upper.data.file)?;
+        upper.index = self.index.join(upper.index)?;
+        Ok(upper)
     }
 
     /// Completes both files, and returns the size of `file.out`. They stay only if `confirm` agrees.

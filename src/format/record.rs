@@ -26,8 +26,17 @@ impl Record {
 
     #[inline(always)]
     fn locate(bytes: &[u8], start: usize) -> Option<Self> {
-        let (key_len, at) = vint::read_length(bytes, start)?;
-        let (value_len, key) = vint::read_length(bytes, at)?;
+        #[cold]
+        fn long_lengths(bytes: &[u8], start: usize) -> Option<(usize, usize, usize)> {
+            let (key_len, at) = vint::read_length(bytes, start)?;
+            vint::read_length(bytes, at).map(|(value_len, key)| (key_len, value_len, key))
+        }
+        let &[first, second] = bytes.get(start..)?.first_chunk()?;
+        let (key_len, value_len, key) = if (first | second) < 0x80 {
+            (first.into(), second.into(), start + 2)
+        } else {
+            long_lengths(bytes, start)?
+        };
         Some(Self { start, key, value: key + key_len, end: key + key_len + value_len })
     }
 

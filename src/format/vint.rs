@@ -30,11 +30,14 @@ pub fn read(bytes: &[u8], at: usize) -> Option<(i64, usize)> {
 pub fn read_length(bytes: &[u8], at: usize) -> Option<(usize, usize)> {
     match *bytes.get(at)? {
         short @ 0..=0x7f => Some((usize::from(short), at + 1)),
-        _ => {
-            let (length, end) = read(bytes, at)?;
-            (0..=i64::from(i32::MAX)).contains(&length).then_some((length as usize, end))
-        }
+        _ => read_long_length(bytes, at),
     }
+}
+
+#[cold]
+fn read_long_length(bytes: &[u8], at: usize) -> Option<(usize, usize)> {
+    let (length, end) = read(bytes, at)?;
+    (0..=i64::from(i32::MAX)).contains(&length).then_some((length as usize, end))
 }
 
 /// Writes `length` at `at`, and returns the position behind it.

@@ -5,5 +5,5 @@ mod prefetch;
 mod region;
 
 pub use block::{Block, copy_exact, copy_short, reserve, window, zeroed};
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_stream};
 pub use region::Region;

@@ -18,3 +18,12 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
+
+/// For a walk from record to record, in which each miss would hold up the next step. The processor's
+/// own prefetching stops at every page.
+#[inline(always)]
+pub fn prefetch_stream(bytes: &[u8], at: usize) {
+    const DISTANCE: usize = 1536;
+    prefetch(bytes, at + DISTANCE);
+    prefetch(bytes, at + DISTANCE + 64);
+}

@@ -13,6 +13,15 @@ pub type Code = u128;
 const COLUMN: usize = 8;
 const TAG_BITS: u32 = 24;
 
+/// For each length, the mask of a column's bytes.
+const MASKS: [u64; COLUMN + 1] = {
+    let (mut masks, mut len) = ([u64::MAX; COLUMN + 1], 0);
+    while len < COLUMN {
+        (masks[len], len) = (!(u64::MAX >> (8 * len)), len + 1);
+    }
+    masks
+};
+
 /// The code of a key that equals its base.
 pub const EQUAL: Code = 0;
 
@@ -36,8 +45,7 @@ impl Key<'_> {
     #[inline(always)]
     pub fn code_at(self, offset: usize, flip: u64) -> Code {
         let len = (self.len - offset).min(COLUMN);
-        let padding = (Code::from(u64::MAX) >> (8 * len)) as u64;
-        let column = self.word(offset) & !padding ^ if offset == 0 { flip } else { 0 };
+        let column = self.word(offset) & MASKS[len] ^ if offset == 0 { flip } else { 0 };
         Code::from(!((offset / COLUMN) as u32)) << 96
             | Code::from(column) << 32
             | (len as Code) << TAG_BITS
@@ -60,14 +68,12 @@ impl Key<'_> {
         (self.code_at(offset, 0), other.code_at(offset, 0))
     }
 
+    /// The code against `base`, given that both keys have the code `first` at offset 0.
     #[inline(always)]
-    pub fn code_after(self, base: Self, flip: u64) -> Code {
-        let offset = self.shared_columns(base, 0);
-        let rest = self.len - offset;
-        let is_equal = self.len == base.len
-            && rest < COLUMN
-            && (self.word(offset) ^ base.word(offset)) & !(u64::MAX >> (8 * rest)) == 0;
-        if is_equal { EQUAL } else { self.code_at(offset, flip) }
+    pub fn code_behind(self, base: Self, first: Code) -> Code {
+        let Some(offset) = next_offset(first) else { return EQUAL };
+        let (code, base_code) = self.codes_against(base, offset);
+        if code == base_code { EQUAL } else { code }
     }
 }
 

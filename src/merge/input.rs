@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::code::{self, Code, Key};
 use crate::error::{Error, Result};
 use crate::format::{Cursor, Record};
-use crate::memory::Block;
+use crate::memory::{Block, prefetch, prefetch_stream};
 use crate::order::{Direct, Field};
 
 const MAX_AHEAD_RECORDS: usize = 128;
@@ -28,7 +28,7 @@ impl SortKeys<'_> {
 }
 
 /// A stretch of records with equal keys, which win together.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Head {
     /// With the record before it as base, and the input's tag.
     code: Code,
@@ -38,18 +38,22 @@ struct Head {
     key_len: u32,
 }
 
+type Heads = [Head; MAX_AHEAD_RECORDS];
+
 pub struct Input<'a> {
     cursor: Cursor<'a>,
     keys: SortKeys<'a>,
     tag: Code,
-    heads: Vec<Head>,
+    heads: Box<Heads>,
+    len: usize,
     next: usize,
     encoded: Vec<u8>,
 }
 
 impl<'a> Input<'a> {
     pub fn new(cursor: Cursor<'a>, keys: SortKeys<'a>, tag: usize) -> Self {
-        Self { cursor, keys, tag: tag as Code, heads: Vec::new(), next: 0, encoded: Vec::new() }
+        let heads = Box::new([Head::default(); MAX_AHEAD_RECORDS]);
+        Self { cursor, keys, tag: tag as Code, heads, len: 0, next: 0, encoded: Vec::new() }
     }
 
     pub fn partition(&self) -> Option<u32> {
@@ -81,10 +85,8 @@ impl<'a> Input<'a> {
         self.cursor.copy_until(head.end as usize, out)?;
         *moved += u64::from(head.records);
         self.next += 1;
-        self.heads
-            .get(self.next)
-            .map(|head| Ok(head.code))
-            .unwrap_or_else(|| self.read_on(last_key))
+        prefetch(self.cursor.bytes(), head.end as usize + 64);
+        if self.next < self.len { Ok(self.heads[self.next].code) } else { self.read_on(last_key) }
     }
 
     #[inline(never)]
@@ -99,28 +101,16 @@ impl<'a> Input<'a> {
 
     /// Codes the next records, if they are of `partition`, and returns the first one's code.
     pub fn read_ahead(&mut self, partition: Option<u32>, base: Option<Key<'_>>) -> Result<Code> {
-        self.heads.clear();
-        self.next = 0;
+        (self.len, self.next) = (0, 0);
         if self.cursor.partition() != partition {
             return Ok(code::LAST);
         }
         let (bytes, section) = (self.cursor.bytes(), self.cursor.section());
         let (records, flip) = (&bytes[..section.end], self.keys.flip());
         let ahead = section.start..section.end.min(section.start + MAX_AHEAD_BYTES);
-        let mut heads = HeadWriter { heads: &mut self.heads, previous: base, flip, tag: self.tag };
-        match self.keys {
-            SortKeys::InKey(direct) => {
-                let mut at = ahead.start;
-                while at < ahead.end && heads.heads.len() < MAX_AHEAD_RECORDS {
-                    let record = Record::read(records, at)?;
-                    at = record.end;
-                    if heads.push(bytes, direct.sort_key(records, record), at) {
-                        let repeats = count_repeats(records, record);
-                        at += repeats * record.len();
-                        heads.lengthen(repeats, at);
-                    }
-                }
-            }
+        let mut heads = HeadWriter::new(&mut self.heads, base, flip, self.tag);
+        self.len = match self.keys {
+            SortKeys::InKey(direct) => code_in_keys(direct, bytes, records, ahead, heads)?,
             SortKeys::Encoded(field) => {
                 let mut ends = [(0, 0); MAX_AHEAD_RECORDS];
                 let len = encode_keys(field, records, ahead, &mut self.encoded, &mut ends)?;
@@ -129,15 +119,39 @@ impl<'a> Input<'a> {
                     heads.push(&self.encoded, start..key_end, record_end);
                     start = key_end;
                 }
+                heads.len
             }
-        }
+        };
         Ok(self.heads[0].code)
     }
 }
 
+/// Returns the number of heads. `records` is the start of `bytes`.
+#[inline(always)]
+fn code_in_keys<'a>(
+    direct: Direct,
+    bytes: &'a [u8],
+    records: &[u8],
+    starts: Range<usize>,
+    mut heads: HeadWriter<'a>,
+) -> Result<usize> {
+    let mut at = starts.start;
+    while at < starts.end && heads.len < MAX_AHEAD_RECORDS {
+        prefetch_stream(bytes, at);
+        let record = Record::read(records, at)?;
+        at = record.end;
+        if heads.push(bytes, direct.sort_key(records, record), at) {
+            let repeats = count_repeats(records, record);
+            at += repeats * record.len();
+            heads.lengthen(repeats, at);
+        }
+    }
+    Ok(heads.len)
+}
+
 /// How many records behind `first` have its key and its length. Their places are known in advance,
 /// so no step waits for the last. It may count too few.
-#[inline]
+#[inline(never)]
 fn count_repeats(records: &[u8], first: Record) -> usize {
     let records = &records[..records.len().min(first.end + MAX_AHEAD_BYTES)];
     let start_of = |at: usize| records.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
@@ -161,6 +175,7 @@ fn encode_keys(
     encoded.clear();
     let (mut at, mut len) = (starts.start, 0);
     while at < starts.end && len < ends.len() {
+        prefetch_stream(records, at);
         let record = Record::read(records, at)?;
         if !field.encode(record.key_in(records), encoded)? {
             return Err(Error::Malformed("key in a spill"));
@@ -173,39 +188,53 @@ fn encode_keys(
 }
 
 struct HeadWriter<'a> {
-    heads: &'a mut Vec<Head>,
-    previous: Option<Key<'a>>,
+    heads: &'a mut Heads,
+    len: usize,
+    previous: Key<'a>,
+    /// The previous key's code at offset 0, or `LAST` if there is none.
+    previous_first: Code,
     flip: u64,
     tag: Code,
 }
 
 impl<'a> HeadWriter<'a> {
+    #[inline(always)]
+    fn new(heads: &'a mut Heads, base: Option<Key<'a>>, flip: u64, tag: Code) -> Self {
+        let previous_first = base.map_or(code::LAST, |base| base.code_at(0, flip));
+        let previous = base.unwrap_or(Key { bytes: &[], len: 0 });
+        Self { heads, len: 0, previous, previous_first, flip, tag }
+    }
+
     /// Returns whether the record has joined the last head.
     #[inline(always)]
     fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) -> bool {
-        let key = Key { bytes: &bytes[range.start..], len: range.len() };
-        let code = match self.previous.replace(key) {
-            Some(previous) => key.code_after(previous, self.flip),
-            None => key.code_at(0, self.flip),
+        let key = Key { bytes: &bytes[range.start..], len: range.end - range.start };
+        let first = key.code_at(0, self.flip);
+        let code = if first == self.previous_first {
+            key.code_behind(self.previous, first)
+        } else {
+            first
         };
-        let joins = code == code::EQUAL && !self.heads.is_empty();
+        (self.previous, self.previous_first) = (key, first);
+        let joins = code == code::EQUAL && self.len > 0;
         if joins {
             self.lengthen(1, record_end);
         } else {
-            self.heads.push(Head {
+            self.heads[self.len] = Head {
                 code: code | self.tag,
                 records: 1,
                 end: record_end as u32,
                 key_start: range.start as u32,
                 key_len: key.len as u32,
-            });
+            };
+            self.len += 1;
         }
         joins
     }
 
     #[inline(always)]
     fn lengthen(&mut self, records: usize, end: usize) {
-        let last = self.heads.last_mut().expect("a head to join");
+        let last = &mut self.heads[self.len - 1];
         (last.records, last.end) = (last.records + records as u32, end as u32);
     }
 }

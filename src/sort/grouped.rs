@@ -5,7 +5,8 @@
 
 use byteorder::{ByteOrder, LE};
 
-use super::{LOOK_AHEAD, Sorter, prefetch_ahead, record_of};
+use super::short_key::ShortKey;
+use super::{LOOK_AHEAD, SortedRecords, Sorter, prefetch_ahead, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
@@ -24,6 +25,9 @@ pub struct GroupedRecords<'a> {
     /// The log's items in sorted order, with key references only if keys may tie.
     values: &'a [u8],
     keys_may_tie: bool,
+    middle: usize,
+    /// What the partitions below `middle` take up.
+    lower: Extent,
     partition: usize,
     next_entry: usize,
     next_value: usize,
@@ -33,11 +37,20 @@ pub struct GroupedRecords<'a> {
     monitor: &'a Monitor,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    /// In `values`.
+    values: u32,
+    /// As whole records.
+    bytes: u64,
+}
+
 impl<'a> GroupedRecords<'a> {
     pub(super) fn new(
         parts: StoreParts<'a>,
         log: Log<'_>,
-        mut sorter: Box<dyn Sorter + 'a>,
+        mut sorter: Box<dyn Sorter<'a> + 'a>,
+        middle: usize,
         monitor: &'a Monitor,
     ) -> Result<Self> {
         let StoreParts {
@@ -47,14 +60,17 @@ impl<'a> GroupedRecords<'a> {
             spare: values,
             ..
         } = parts;
-        let (mut start, mut position) = (0, 0);
-        for &end in partition_ends.iter() {
+        let (mut start, mut extent, mut lower) = (0, Extent::default(), Extent::default());
+        for (partition, &end) in partition_ends.iter().enumerate() {
+            if partition == middle {
+                lower = extent;
+            }
             let entries = &mut entries[start..end as usize];
             sorter.sort(keys, entries)?;
             if log.keys_may_tie {
                 sorter.rank(keys, entries)?;
             }
-            position = assign_positions(keys, entries, position, log.keys_may_tie);
+            assign_positions(keys, entries, &mut extent, log.keys_may_tie);
             start = end as usize;
         }
         monitor.tick()?;
@@ -67,6 +83,8 @@ impl<'a> GroupedRecords<'a> {
             partition_ends,
             values,
             keys_may_tie,
+            middle,
+            lower,
             partition,
             next_entry,
             next_value,
@@ -93,6 +111,12 @@ impl<'a> GroupedRecords<'a> {
             if self.keys_may_tie {
                 key = Record::read(keys, LE::read_u32(&values[at..]) as usize)?;
                 at += KEY_REFERENCE;
+            } else if let Some(short) = ShortKey::of(keys, key) {
+                let count = short.repeat(values, &mut at, remaining, &mut chunk.data, limit)?;
+                (remaining, records) = (remaining - count, records + u64::from(count));
+                if count > 0 {
+                    continue;
+                }
             }
             let (value_len, value) = vint::read_length(values, at).expect("a logged value");
             let out = chunk.data.spare(Record::MAX_HEADER + key.key_len() + value_len)?;
@@ -104,6 +128,24 @@ impl<'a> GroupedRecords<'a> {
         (self.next_value, self.key, self.remaining) = (at, key, remaining);
         chunk.mark(self.partition as u32, records);
         Ok(())
+    }
+}
+
+impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
+    fn lower_bytes(&self) -> u64 {
+        self.lower.bytes
+    }
+
+    fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
+        let upper = Self {
+            partition: self.middle,
+            next_entry: start_of(self.partition_ends, self.middle),
+            next_value: self.lower.values as usize,
+            lower: Extent::default(),
+            ..*self
+        };
+        self.partition_ends = &self.partition_ends[..self.middle];
+        Ok(Box::new(upper))
     }
 }
 
@@ -119,28 +161,25 @@ impl Source for GroupedRecords<'_> {
     }
 }
 
-/// Gives each key the position of its first value, and returns the position behind the last.
-fn assign_positions(
-    keys: &mut [u8],
-    entries: &[Piece],
-    mut position: u32,
-    are_ranked: bool,
-) -> u32 {
+/// Gives each key the position of its first value, behind `extent`, which grows by them all.
+fn assign_positions(keys: &mut [u8], entries: &[Piece], extent: &mut Extent, are_ranked: bool) {
     let dropped = if are_ranked { 0 } else { KEY_REFERENCE as u32 };
     let mut first_equal = 0;
     for (index, &entry) in entries.iter().enumerate() {
         prefetch_ahead(keys, entries, index);
-        let at = record_of(keys, entry).value;
-        let slot = Slot::read(keys, at);
+        let key = record_of(keys, entry);
+        let (at, slot) = (key.value, Slot::read(keys, key.value));
         if are_ranked && index > 0 && piece::same_bytes(entries[index - 1], entry) {
             Slot { bytes: SHARED | first_equal as u32, ..slot }.write(keys, at);
         } else {
-            Slot { bytes: position, ..slot }.write(keys, at);
+            Slot { bytes: extent.values, ..slot }.write(keys, at);
             first_equal = at;
         }
-        position += slot.bytes - dropped * slot.records;
+        extent.values += slot.bytes - dropped * slot.records;
+        // A stored key has one byte for its slot's length, and each logged value its own length.
+        let key_bytes = (key.value - key.start - 1) as u64 * u64::from(slot.records);
+        extent.bytes += key_bytes + u64::from(slot.bytes - KEY_REFERENCE as u32 * slot.records);
     }
-    position
 }
 
 /// Three passes over a few items at a time, so that the cache misses of each pass overlap.

@@ -68,7 +68,11 @@ impl<'a> HostSorter<'a> {
     }
 }
 
-impl Sorter for HostSorter<'_> {
+impl<'a> Sorter<'a> for HostSorter<'a> {
+    fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
+        unreachable!("the host's comparator serves one thread")
+    }
+
     fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
         if entries.len() < 2 {
             return Ok(());

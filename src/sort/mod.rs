@@ -5,6 +5,7 @@ mod hosted;
 mod native;
 mod plain;
 mod radix;
+mod short_key;
 
 use hosted::HostSorter;
 use native::NativeSorter;
@@ -12,6 +13,7 @@ use native::NativeSorter;
 use crate::buffer::{Buffer, SortKeys, StoreParts, counts_to_starts};
 use crate::error::Result;
 use crate::format::{Record, Source, batch};
+use crate::memory::{prefetch, prefetch_stream};
 use crate::monitor::Monitor;
 use crate::order::piece::{self, Piece};
 use crate::order::{Direct, Method};
@@ -23,52 +25,79 @@ pub struct SortPlan<'a> {
     /// Sorts everything before the first record is read. Otherwise each partition is sorted when
     /// its turn comes, while the one before is being written.
     pub eager: bool,
+    /// The first partition of the upper half.
+    pub middle: usize,
+}
+
+/// A source whose halves can be read apart, before any of it has been read.
+pub trait SortedRecords<'a>: Source {
+    /// The size of the records in the lower half of the partitions.
+    fn lower_bytes(&self) -> u64;
+
+    fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>>;
 }
 
 pub fn sort<'a>(
     buffer: &'a mut Buffer,
     plan: &SortPlan<'_>,
     monitor: &'a Monitor,
-) -> Result<Box<dyn Source + 'a>> {
+) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
     let (mut parts, log) = buffer.seal();
     let (keys, by_host) = match plan.method {
         Method::Direct(direct) => (SortKeys::InKey(direct), false),
         Method::Encoded(_) => (SortKeys::BehindRecord, false),
         Method::Host => (SortKeys::InKey(Direct::BYTES), true),
     };
-    distribute(&mut parts, keys)?;
+    let lower_bytes = distribute(&mut parts, keys, plan.middle)?;
     let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
     let native = NativeSorter::new(keys, scratch, monitor)?;
-    let sorter: Box<dyn Sorter> = if by_host {
+    let sorter: Box<dyn Sorter<'a>> = if by_host {
         Box::new(HostSorter::new(native, plan.host_memory, monitor))
     } else {
         Box::new(native)
     };
-    Ok(match log {
-        Some(log) => Box::new(grouped::GroupedRecords::new(parts, log, sorter, monitor)?),
-        // The host merges one thing at a time, and a merge of runs may be about to start.
-        None => Box::new(plain::PlainRecords::new(parts, sorter, plan.eager || by_host, monitor)?),
-    })
+    if let Some(log) = log {
+        return Ok(Box::new(grouped::GroupedRecords::new(
+            parts,
+            log,
+            sorter,
+            plan.middle,
+            monitor,
+        )?));
+    }
+    let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, lower_bytes, monitor);
+    // The host merges one thing at a time, and a merge of runs may be about to start.
+    if plan.eager || by_host {
+        records.sort_all()?;
+    }
+    Ok(Box::new(records))
 }
 
 /// Orders the entries of one partition. An entry's tag is its record's offset in `bytes`.
-trait Sorter: Send {
+trait Sorter<'a>: Send {
     fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()>;
 
     /// Rewrites sorted entries of distinct keys, so that equal keys have the same rank.
     fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()>;
+
+    /// One more, for another thread.
+    fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>>;
 }
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
-/// their ends.
-fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys) -> Result<()> {
+/// their ends. Returns the size of the records in the partitions below `middle`.
+fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Result<u64> {
     counts_to_starts(parts.partition_counts);
     let flip = if let SortKeys::InKey(direct) = keys { Piece::from(direct.flip) << 64 } else { 0 };
-    let (bytes, mut at) = (&*parts.records, 0);
+    let (bytes, mut at, mut lower_bytes) = (&*parts.records, 0, 0);
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
         let key = keys.locate(bytes, record);
-        let next = &mut parts.partition_counts[batch::partition_of(bytes, record) as usize];
+        prefetch_stream(bytes, at);
+        let partition = batch::partition_of(bytes, record) as usize;
+        lower_bytes += record.len() * usize::from(partition < middle);
+        let next = &mut parts.partition_counts[partition];
+        prefetch(parts.entries, *next as usize + 8);
         parts.entries[*next as usize] =
             piece::of(&bytes[key.start..], key.len(), record.start as u32) ^ flip;
         *next += 1;
@@ -78,7 +107,12 @@ fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys) -> Result<()> {
             record.end
         };
     }
-    Ok(())
+    Ok(lower_bytes as u64)
+}
+
+/// The number of the first entry of `partition`.
+fn start_of(partition_ends: &[u32], partition: usize) -> usize {
+    partition.checked_sub(1).map_or(0, |before| partition_ends[before] as usize)
 }
 
 /// How many entries ahead of its use a record is prefetched.
@@ -88,8 +122,8 @@ const LOOK_AHEAD: usize = 12;
 #[inline(always)]
 fn prefetch_ahead(bytes: &[u8], entries: &[Piece], index: usize) {
     if let Some(&entry) = entries.get(index + LOOK_AHEAD) {
-        crate::memory::prefetch(bytes, piece::tag(entry));
-        crate::memory::prefetch(bytes, piece::tag(entry) + 63);
+        prefetch(bytes, piece::tag(entry));
+        prefetch(bytes, piece::tag(entry) + 63);
     }
 }
 

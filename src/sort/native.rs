@@ -78,7 +78,11 @@ impl<'a> NativeSorter<'a> {
     }
 }
 
-impl Sorter for NativeSorter<'_> {
+impl<'a> Sorter<'a> for NativeSorter<'a> {
+    fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
+        Ok(Box::new(Self::new(self.keys, self.radix.scratch_len(), self.monitor)?))
+    }
+
     fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
         self.sort_pieces(entries)?;
         self.open.push(Level { entries: 0..entries.len(), depth: 0 });

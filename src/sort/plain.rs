@@ -1,6 +1,6 @@
 //! Gathers the records of a buffer in the order of their entries.
 
-use super::{LOOK_AHEAD, Sorter, record_of};
+use super::{LOOK_AHEAD, SortedRecords, Sorter, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::error::Result;
 use crate::format::{Chunk, Source};
@@ -15,10 +15,14 @@ const MAX_PREFETCH: usize = 4 * CACHE_LINE;
 
 pub struct PlainRecords<'a> {
     bytes: &'a [u8],
+    /// From the entry numbered `first_entry` on.
     entries: &'a mut [Piece],
+    first_entry: usize,
     partition_ends: &'a [u32],
-    sorter: Box<dyn Sorter + 'a>,
+    sorter: Box<dyn Sorter<'a> + 'a>,
     sorted_partitions: usize,
+    middle: usize,
+    lower_bytes: u64,
     partition: usize,
     next: usize,
     prefetch_len: usize,
@@ -28,31 +32,39 @@ pub struct PlainRecords<'a> {
 impl<'a> PlainRecords<'a> {
     pub(super) fn new(
         parts: StoreParts<'a>,
-        sorter: Box<dyn Sorter + 'a>,
-        eager: bool,
+        sorter: Box<dyn Sorter<'a> + 'a>,
+        middle: usize,
+        lower_bytes: u64,
         monitor: &'a Monitor,
-    ) -> Result<Self> {
-        let mut records = Self {
+    ) -> Self {
+        Self {
             prefetch_len: (parts.records_end / parts.entries.len().max(1)).min(MAX_PREFETCH),
             bytes: parts.records,
             entries: parts.entries,
+            first_entry: 0,
             partition_ends: parts.partition_counts,
             sorter,
             sorted_partitions: 0,
+            middle,
+            lower_bytes,
             partition: 0,
             next: 0,
             monitor,
-        };
-        if eager {
-            records.sort_partitions(records.partition_ends.len())?;
         }
-        Ok(records)
+    }
+
+    pub(super) fn sort_all(&mut self) -> Result<()> {
+        self.sort_partitions(self.partition_ends.len())
+    }
+
+    /// Where `partition` starts in `entries`.
+    fn start_of(&self, partition: usize) -> usize {
+        start_of(self.partition_ends, partition) - self.first_entry
     }
 
     fn sort_partitions(&mut self, count: usize) -> Result<()> {
         for partition in self.sorted_partitions..count {
-            let start = partition.checked_sub(1).map_or(0, |before| self.partition_ends[before]);
-            let range = start as usize..self.partition_ends[partition] as usize;
+            let range = self.start_of(partition)..self.start_of(partition + 1);
             self.sorter.sort(self.bytes, &mut self.entries[range])?;
             self.sorted_partitions += 1;
         }
@@ -80,10 +92,29 @@ impl<'a> PlainRecords<'a> {
     }
 }
 
+impl<'a> SortedRecords<'a> for PlainRecords<'a> {
+    fn lower_bytes(&self) -> u64 {
+        self.lower_bytes
+    }
+
+    fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
+        let first_entry = self.start_of(self.middle);
+        Ok(Box::new(Self {
+            entries: self.entries.split_off_mut(first_entry..).expect("entries for each partition"),
+            first_entry,
+            sorter: self.sorter.another()?,
+            sorted_partitions: self.sorted_partitions.max(self.middle),
+            partition: self.middle,
+            lower_bytes: 0,
+            ..*self
+        }))
+    }
+}
+
 impl Source for PlainRecords<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         while self.next < self.entries.len() && !chunk.is_full() {
-            let end = self.partition_ends[self.partition] as usize;
+            let end = self.start_of(self.partition + 1);
             if self.next == end {
                 self.partition += 1;
             } else {

@@ -22,6 +22,10 @@ impl Radix {
         Ok(Self { scratch: zeroed(scratch_len)?, buckets: Vec::new() })
     }
 
+    pub fn scratch_len(&self) -> usize {
+        self.scratch.len()
+    }
+
     pub fn sort(&mut self, pieces: &mut [Piece]) {
         if pieces.len() <= FEW {
             return (1..pieces.len()).for_each(|index| insert(pieces, index, pieces[index]));
