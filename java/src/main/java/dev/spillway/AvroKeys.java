@@ -120,7 +120,7 @@ final class AvroKeys {
   }
 
   private Class<?> avroClass(String name) throws ClassNotFoundException {
-    return Class.forName("org.apache.avro." + name, true, loader);
+    return AvroShape.avroClass(name, loader);
   }
 
   private static void require(boolean covered) throws NotCovered {

@@ -95,6 +95,10 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
     return input.bytes;
   }
 
+  boolean hasKey(ByteSink expected) {
+    return expected.holds(input, keyStart, keyLength);
+  }
+
   private int readLength() throws IOException {
     int start = position++;
     byte first = input.bytes[start];

@@ -12,7 +12,17 @@ import org.apache.hadoop.io.serializer.Serializer;
 
 /** Serializes the keys, or the values. The commonest Writables pass their serializer by. */
 abstract class FieldWriter {
+  static final int NOT_SHORT = -1;
+
   abstract void write(Object field) throws IOException;
+
+  /**
+   * Puts a field of up to 127 bytes at {@code at}, where the sink has room for it, and returns its
+   * end. Leaves the sink's length alone, and any other field to {@link #write}.
+   */
+  int putShort(Object field, int at) {
+    return NOT_SHORT;
+  }
 
   /** Forgets whatever a failed {@link #write} left buffered. */
   void recover() {}
@@ -29,7 +39,10 @@ abstract class FieldWriter {
     } else if (isWritable && type == LongWritable.class) {
       return new OfLong(sink);
     }
-    return new Serialized(type, serializations, sink);
+    FieldWriter general = new Serialized(type, serializations, sink);
+    return isWritable
+        ? general
+        : AvroWriter.around(general, serializations.getSerialization(type), type, sink);
   }
 
   private static final class OfText extends FieldWriter {
@@ -46,19 +59,27 @@ abstract class FieldWriter {
     @Override
     void write(Object field) throws IOException {
       Text text = (Text) field;
-      int length = text.getLength();
-      if (length <= Byte.MAX_VALUE) {
-        byte[] bytes = text.getBytes();
-        // A copy of the same size each time costs no mispredicted branch.
-        int copied = Math.max(length, Math.min(bytes.length, STEADY_COPY));
-        int at = sink.claim(1 + copied);
-        sink.bytes[at] = (byte) length;
-        System.arraycopy(bytes, 0, sink.bytes, at + 1, copied);
-        sink.length = at + 1 + length;
+      if (text.getLength() <= Byte.MAX_VALUE) {
+        sink.write(text.getLength());
       } else {
-        WritableUtils.writeVInt(out, length);
-        sink.write(text.getBytes(), 0, length);
+        WritableUtils.writeVInt(out, text.getLength());
       }
+      sink.write(text.getBytes(), 0, text.getLength());
+    }
+
+    @Override
+    int putShort(Object field, int at) {
+      Text text = (Text) field;
+      int length = text.getLength();
+      if (length >= Byte.MAX_VALUE) {
+        return NOT_SHORT;
+      }
+      byte[] from = text.getBytes();
+      byte[] to = sink.bytes;
+      to[at] = (byte) length;
+      // A copy of the same size each time costs no mispredicted branch.
+      System.arraycopy(from, 0, to, at + 1, Math.max(length, Math.min(from.length, STEADY_COPY)));
+      return at + 1 + length;
     }
   }
 
@@ -75,6 +96,17 @@ abstract class FieldWriter {
       sink.writeInt(bytes.getLength());
       sink.write(bytes.getBytes(), 0, bytes.getLength());
     }
+
+    @Override
+    int putShort(Object field, int at) {
+      BytesWritable bytes = (BytesWritable) field;
+      int length = bytes.getLength();
+      if (length > Byte.MAX_VALUE - Integer.BYTES) {
+        return NOT_SHORT;
+      }
+      System.arraycopy(bytes.getBytes(), 0, sink.bytes, sink.putInt(at, length), length);
+      return at + Integer.BYTES + length;
+    }
   }
 
   private static final class OfInt extends FieldWriter {
@@ -88,6 +120,11 @@ abstract class FieldWriter {
     void write(Object field) throws IOException {
       sink.writeInt(((IntWritable) field).get());
     }
+
+    @Override
+    int putShort(Object field, int at) {
+      return sink.putInt(at, ((IntWritable) field).get());
+    }
   }
 
   private static final class OfLong extends FieldWriter {
@@ -100,6 +137,11 @@ abstract class FieldWriter {
     @Override
     void write(Object field) throws IOException {
       sink.writeLong(((LongWritable) field).get());
+    }
+
+    @Override
+    int putShort(Object field, int at) {
+      return sink.putLong(at, ((LongWritable) field).get());
     }
   }
 

@@ -45,22 +45,7 @@ final class KeyGroups<K, V> {
     value = (V) values.read(input.bytes(), input.keyStart + input.keyLength, input.valueLength);
     uncounted++;
     hasNext = input.next();
-    nextIsInGroup = hasNext && inputHasGroupKey();
-  }
-
-  private boolean inputHasGroupKey() {
-    byte[] expected = groupKey.bytes;
-    byte[] actual = input.bytes();
-    int start = input.keyStart;
-    int left = input.keyLength;
-    if (left != groupKey.length) {
-      return false;
-    }
-    // Sorted neighbours differ near their ends.
-    while (left > 0 && expected[left - 1] == actual[start + left - 1]) {
-      left--;
-    }
-    return left == 0;
+    nextIsInGroup = hasNext && input.hasKey(groupKey);
   }
 
   void count() {

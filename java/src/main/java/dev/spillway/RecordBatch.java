@@ -11,7 +11,9 @@ final class RecordBatch<K, V> {
   /** Two lengths of one byte each. Longer ones move the record. */
   private static final int SHORT_FRAMING = 2;
 
+  /** Behind a batch that is not full, there is room for a record of short fields. */
   private final ByteSink sink = new ByteSink(FULL + (4 << 10));
+
   private final FieldWriter keys;
   private final FieldWriter values;
   private final boolean hasPartitions;
@@ -37,6 +39,24 @@ final class RecordBatch<K, V> {
   /** Adds the whole record, or throws and adds nothing. */
   void add(K key, V value, int partition) throws IOException {
     int start = sink.length;
+    int keyStart = start + (hasPartitions ? Integer.BYTES : 0) + SHORT_FRAMING;
+    int valueStart = keys.putShort(key, keyStart);
+    int end = valueStart == FieldWriter.NOT_SHORT ? valueStart : values.putShort(value, valueStart);
+    if (end == FieldWriter.NOT_SHORT) {
+      addAny(key, value, partition);
+      return;
+    }
+    if (hasPartitions) {
+      sink.putInt(start, Integer.reverseBytes(partition));
+    }
+    frameShort(keyStart, valueStart - keyStart, end - valueStart);
+    sink.length = end;
+    payloadBytes += end - keyStart;
+    records++;
+  }
+
+  private void addAny(K key, V value, int partition) throws IOException {
+    int start = sink.length;
     try {
       if (hasPartitions) {
         sink.writeInt(Integer.reverseBytes(partition));
@@ -46,7 +66,12 @@ final class RecordBatch<K, V> {
       int keyLength = sink.length - keyStart;
       values.write(value);
       int length = sink.length - keyStart;
-      frame(keyStart, keyLength, length - keyLength);
+      int valueLength = length - keyLength;
+      if ((keyLength | valueLength) <= Byte.MAX_VALUE) {
+        frameShort(keyStart, keyLength, valueLength);
+      } else {
+        frameLong(keyStart, keyLength, valueLength);
+      }
       payloadBytes += length;
       records++;
     } catch (Throwable rejected) {
@@ -57,13 +82,10 @@ final class RecordBatch<K, V> {
     }
   }
 
-  private void frame(int keyStart, int keyLength, int valueLength) throws IOException {
-    if ((keyLength | valueLength) <= Byte.MAX_VALUE) {
-      sink.bytes[keyStart - 2] = (byte) keyLength;
-      sink.bytes[keyStart - 1] = (byte) valueLength;
-    } else {
-      frameLong(keyStart, keyLength, valueLength);
-    }
+  private void frameShort(int keyStart, int keyLength, int valueLength) {
+    byte[] bytes = sink.bytes;
+    bytes[keyStart - 2] = (byte) keyLength;
+    bytes[keyStart - 1] = (byte) valueLength;
   }
 
   private void frameLong(int keyStart, int keyLength, int valueLength) throws IOException {

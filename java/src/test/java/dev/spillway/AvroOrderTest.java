@@ -42,7 +42,7 @@ class AvroOrderTest {
     return job;
   }
 
-  private static Schema parse(String json) {
+  static Schema parse(String json) {
     return new Schema.Parser().parse(json.replace('\'', '"'));
   }
 
