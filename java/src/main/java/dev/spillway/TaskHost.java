@@ -90,9 +90,14 @@ final class TaskHost {
       throws IOException {
     statistics.incrementBytesRead(read);
     statistics.incrementBytesWritten(written);
-    spilledRecords.increment(records);
-    combineInput.increment(summed);
-    combineOutput.increment(sums);
+    // Several threads report, and a task's counters take no lock.
+    synchronized (this) {
+      spilledRecords.increment(records);
+      if (summed > 0 || sums > 0) {
+        combineInput.increment(summed);
+        combineOutput.increment(sums);
+      }
+    }
     if (merged > 0) {
       task.sortPhase.set(merged);
     }
