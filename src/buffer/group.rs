@@ -63,3 +63,26 @@ pub(super) fn append(
     Slot { records: slot.records + 1, bytes: slot.bytes + size as u32 }.write(keys, stored.value);
     size
 }
+
+/// The longest value that `append_short` takes.
+pub(super) const SHORT_VALUE: usize = 16;
+
+/// `append` with copies of a fixed size, for the key at `key` whose slot starts `slot`.
+#[inline(always)]
+pub(super) fn append_short(
+    log: &mut [u8],
+    batch: &[u8],
+    record: Record,
+    key: usize,
+    slot: &mut [u8],
+) -> Option<usize> {
+    const VALUE: usize = KEY_REFERENCE + 1;
+    let len = Some(record.value_len()).filter(|&len| len <= SHORT_VALUE)?;
+    let item = log.first_chunk_mut::<{ VALUE + SHORT_VALUE }>()?;
+    item[VALUE..].copy_from_slice(batch[record.value..].first_chunk::<SHORT_VALUE>()?);
+    LE::write_u32(item, key as u32);
+    item[KEY_REFERENCE] = len as u8;
+    let Slot { records, bytes } = Slot::read(slot, 0);
+    Slot { records: records + 1, bytes: bytes + (VALUE + len) as u32 }.write(slot, 0);
+    Some(VALUE + len)
+}

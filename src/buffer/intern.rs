@@ -4,7 +4,7 @@ use byteorder::{BE, ByteOrder};
 use foldhash::fast::RandomState;
 
 use super::Mode;
-use super::group::{self, KEY_REFERENCE, Log, Slot};
+use super::group::{self, KEY_REFERENCE, Log, SHORT_VALUE, Slot};
 use super::probe::Probe;
 use super::store::{ENTRY_SIZE, SLACK, Store};
 use super::table::{Lookup, Table};
@@ -76,7 +76,11 @@ impl Interner {
         {
             let mut room = self.room(&table, store, allowance);
             let len = self.look_ahead(batch, taken, &table, store, &mut probes)?;
-            for probe in &probes[..len] {
+            let mut rest = &probes[..len];
+            loop {
+                let known = self.add_known(batch, rest, &table, store.bytes(), &mut room);
+                taken = rest[..known].last().map_or(taken, |probe| probe.record.end);
+                let Some((probe, behind)) = rest[known..].split_first() else { break };
                 let record = probe.record;
                 let mut cost =
                     value_copies * (KEY_REFERENCE + vint::MAX_LENGTH_SIZE + record.value_len());
@@ -98,12 +102,43 @@ impl Interner {
                         }
                     };
                 self.add_value(batch, record, store.bytes(), stored)?;
-                (room, taken) = (room - cost, record.end);
+                (room, taken, rest) = (room - cost, record.end, behind);
             }
         }
         self.table = Some(table);
         self.bytes_added += taken as u64;
         Ok(taken)
+    }
+
+    /// Adds the leading records that have a short value and a short key that is stored, as most do, in
+    /// a loop that keeps its state in registers. Returns how many there were.
+    #[inline(never)]
+    fn add_known(
+        &mut self,
+        batch: &[u8],
+        probes: &[Probe],
+        table: &Table,
+        keys: &mut [u8],
+        room: &mut usize,
+    ) -> usize {
+        let count = if let Mode::Summed { width } = self.mode {
+            for_known(probes, table, keys, |probe, _, sum| {
+                add_to_sum(sum, &batch[probe.record.value..], width, probe.record.value_len())
+            })
+        } else {
+            // No item of a short value is charged more than this.
+            let most = *room / (2 * (KEY_REFERENCE + vint::MAX_LENGTH_SIZE + SHORT_VALUE));
+            let (log, mut len) = (&mut self.log[self.log_len..], 0);
+            let count =
+                for_known(&probes[..probes.len().min(most)], table, keys, |probe, key, slot| {
+                    let size = group::append_short(&mut log[len..], batch, probe.record, key, slot);
+                    size.inspect(|size| len += size).is_some()
+                });
+            (self.log_len, *room) = (self.log_len + len, *room - 2 * len);
+            count
+        };
+        self.records += count;
+        count
     }
 
     /// Hashes the next group of records, and asks for their slots and then their stored keys.
@@ -165,24 +200,45 @@ impl Interner {
         keys: &mut [u8],
         stored: Record,
     ) -> Result<()> {
-        match (self.mode, record.value_len()) {
-            (Mode::Summed { width: 4 }, 4) => {
-                let (sum, value) =
-                    (&mut keys[stored.value..], BE::read_u32(&batch[record.value..]));
-                BE::write_u32(sum, BE::read_u32(sum).wrapping_add(value));
+        if let Mode::Summed { width } = self.mode {
+            let (sum, value) = (&mut keys[stored.value..], &batch[record.value..]);
+            if !add_to_sum(sum, value, width, record.value_len()) {
+                return Err(Error::Malformed("value to sum"));
             }
-            (Mode::Summed { width: 8 }, 8) => {
-                let (sum, value) =
-                    (&mut keys[stored.value..], BE::read_u64(&batch[record.value..]));
-                BE::write_u64(sum, BE::read_u64(sum).wrapping_add(value));
-            }
-            (Mode::Grouped { .. }, _) => {
-                self.log_len +=
-                    group::append(&mut self.log[self.log_len..], batch, record, keys, stored);
-            }
-            _ => return Err(Error::Malformed("value to sum")),
+        } else {
+            self.log_len +=
+                group::append(&mut self.log[self.log_len..], batch, record, keys, stored);
         }
         self.records += 1;
         Ok(())
     }
+}
+
+/// Visits each probe with its stored key's offset and value, until a key is long or new or `visit`
+/// declines. Returns how many it has accepted.
+#[inline(always)]
+fn for_known(
+    probes: &[Probe],
+    table: &Table,
+    keys: &mut [u8],
+    mut visit: impl FnMut(&Probe, usize, &mut [u8]) -> bool,
+) -> usize {
+    let is_added = |probe: &&Probe| {
+        let found = table.find(probe.hash, |offset| {
+            probe.matches_short(keys, offset).map(|value| (offset, value))
+        });
+        matches!(found, Lookup::Found((offset, value)) if visit(probe, offset, &mut keys[value..]))
+    };
+    probes.iter().take_while(is_added).count()
+}
+
+/// Returns whether the value has the sum's width.
+#[inline(always)]
+fn add_to_sum(sum: &mut [u8], value: &[u8], width: usize, value_len: usize) -> bool {
+    match (width, value_len) {
+        (4, 4) => BE::write_u32(sum, BE::read_u32(sum).wrapping_add(BE::read_u32(value))),
+        (8, 8) => BE::write_u64(sum, BE::read_u64(sum).wrapping_add(BE::read_u64(value))),
+        _ => return false,
+    }
+    true
 }

@@ -3,8 +3,11 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use byteorder::{ByteOrder, LE};
+
 use crate::error::Result;
-use crate::format::{Record, batch};
+use crate::format::Record;
+use crate::format::batch::{self, PARTITION_SIZE};
 use crate::memory::window;
 
 const HEAD: usize = size_of::<u128>();
@@ -48,6 +51,19 @@ impl Probe {
         hasher.write_u128(head);
         hasher.write_u64(u64::from(partition) << 32 | record.key_len() as u64);
         Ok(Self { head, record, partition, hash: (hasher.finish() >> 32) as u32 })
+    }
+
+    /// Where the value of the record at `offset` starts, if the key is short and the same. A stored
+    /// value is short too.
+    #[inline(always)]
+    pub fn matches_short(&self, keys: &[u8], offset: usize) -> Option<usize> {
+        const KEY: usize = PARTITION_SIZE + 2;
+        let stored: &[u8; KEY + HEAD] = keys.get(offset - PARTITION_SIZE..)?.first_chunk()?;
+        let len = self.record.value - self.record.key;
+        let same = (LE::read_u32(stored) == self.partition)
+            & (usize::from(stored[PARTITION_SIZE]) == len)
+            & (LE::read_u128(&stored[KEY..]) & MASKS.get(len)? == self.head);
+        same.then_some(offset - PARTITION_SIZE + KEY + len)
     }
 
     /// The record at `offset` in `keys`, if it has this partition and key.

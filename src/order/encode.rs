@@ -1,6 +1,8 @@
 //! Builds sort keys. No field's encoding is a prefix of another value's, so fields can follow each
 //! other, and inverting a field's bytes reverses its order.
 
+use byteorder::{ByteOrder, LE};
+
 use super::field::{Field, Kind};
 use crate::error::Result;
 use crate::format::vint;
@@ -55,6 +57,10 @@ impl<'a> Encoder<'a> {
             Kind::Fixed(len) => {
                 let bytes = self.take(*len)?;
                 self.out.extend_from_slice(bytes);
+            }
+            Kind::Signed(8) => {
+                let number = i64::from_be_bytes(self.array()?);
+                self.out.extend_from_slice(&(number ^ i64::MIN).to_be_bytes());
             }
             Kind::Signed(width) => {
                 let (bytes, start) = (self.take(*width)?, self.out.len());
@@ -134,25 +140,27 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn string(&mut self, len: i64) -> Option<()> {
-        let ahead = self.rest.first_chunk();
+        let rest = self.rest;
         let bytes = self.take(usize::try_from(len).ok()?)?;
-        if !ahead.is_some_and(|ahead| push_short_string(*ahead, bytes.len(), self.out)) {
+        if !push_short_string(rest, bytes.len(), self.out) {
             push_string(bytes, self.out);
         }
         Some(())
     }
 
+    #[inline(always)]
     fn vint(&mut self) -> Option<i64> {
         let (value, size) = vint::read(self.rest, 0)?;
         self.take(size).map(|_| value)
     }
 
+    #[inline(always)]
     fn zigzag(&mut self) -> Option<i64> {
         let mut bits = 0;
-        for shift in (0..64).step_by(7) {
-            let [byte] = self.array()?;
-            bits |= u64::from(byte & 0x7f) << shift;
+        for (index, &byte) in self.rest.iter().take(10).enumerate() {
+            bits |= u64::from(byte & 0x7f) << (7 * index);
             if byte < 0x80 {
+                self.rest = &self.rest[index + 1..];
                 return Some((bits >> 1) as i64 ^ -((bits & 1) as i64));
             }
         }
@@ -160,8 +168,12 @@ impl<'a> Encoder<'a> {
     }
 }
 
+#[inline(always)]
 pub(super) fn invert(bytes: &mut [u8]) {
-    bytes.iter_mut().for_each(|byte| *byte = !*byte);
+    match <&mut [u8; 8]>::try_from(&mut *bytes) {
+        Ok(number) => *number = (!u64::from_ne_bytes(*number)).to_ne_bytes(),
+        Err(_) => bytes.iter_mut().for_each(|byte| *byte = !*byte),
+    }
 }
 
 /// Ends with a zero, so the bytes 0 and 1 move out of its way as `1 1` and `1 2`.
@@ -178,16 +190,17 @@ pub(super) fn push_string(bytes: &[u8], out: &mut Vec<u8>) {
 /// `push_string` for the first `len` bytes of `ahead`, without a branch on their number. Declines a
 /// longer string, and one that needs escapes.
 #[inline(always)]
-fn push_short_string(ahead: [u8; 16], len: usize, out: &mut Vec<u8>) -> bool {
+fn push_short_string(ahead: &[u8], len: usize, out: &mut Vec<u8>) -> bool {
     const ONES: u128 = u128::MAX / 0xff;
-    if len >= ahead.len() {
-        return false;
-    }
-    let (bytes, mask) = (u128::from_le_bytes(ahead), (1 << (8 * len)) - 1);
+    let (Some(first), true) = (ahead.first_chunk(), len < size_of::<u128>()) else { return false };
+    // The second word is read from where it still fits, and shifted into place.
+    let second_at = (ahead.len() - 8).min(8);
+    let second = u128::from(LE::read_u64(&ahead[second_at..])) << (8 * second_at);
+    let (bytes, mask) = (u128::from(u64::from_le_bytes(*first)) | second, (1 << (8 * len)) - 1);
     let is_plain = bytes.wrapping_sub(2 * ONES) & !bytes & (0x80 * ONES) & mask == 0;
     if is_plain {
         let end = out.len() + len + 1;
-        out.extend((bytes & mask).to_le_bytes());
+        out.extend_from_slice(&(bytes & mask).to_le_bytes());
         out.truncate(end);
     }
     is_plain
@@ -220,17 +233,18 @@ fn push_integer(value: i64, out: &mut Vec<u8>) {
     let unused = (if value < 0 { !value } else { value }).leading_zeros() as u8 / 8;
     out.push(if value < 0 { unused } else { u8::MAX - unused });
     let end = out.len() + 8 - usize::from(unused);
-    out.extend((value << (8 * unused)).to_be_bytes());
+    out.extend_from_slice(&(value << (8 * unused)).to_be_bytes());
     out.truncate(end);
 }
 
 /// As Java's `Double.compare`: -0.0 below 0.0, and all NaNs equal and last.
+#[inline(always)]
 fn push_double(value: f64, out: &mut Vec<u8>) {
     let bits = if value.is_nan() { i64::MAX } else { value.to_bits() as i64 };
-    out.extend((bits ^ (bits >> 63 | i64::MIN)).to_be_bytes());
+    out.extend_from_slice(&(bits ^ (bits >> 63 | i64::MIN)).to_be_bytes());
 }
 
 fn push_float(value: f32, out: &mut Vec<u8>) {
     let bits = if value.is_nan() { i32::MAX } else { value.to_bits() as i32 };
-    out.extend((bits ^ (bits >> 31 | i32::MIN)).to_be_bytes());
+    out.extend_from_slice(&(bits ^ (bits >> 31 | i32::MIN)).to_be_bytes());
 }

@@ -10,17 +10,17 @@ use crate::support::order::Order;
 use crate::support::process::{alone, status};
 use crate::support::wire::{Record, batch};
 
-/// Large enough that both buffers get huge pages.
-const BOUND_KB: usize = 40 << 10;
+/// In the first, only the first buffer gets huge pages; in the second, both do.
+const BOUNDS_KB: [usize; 2] = [24 << 10, 40 << 10];
 
 /// Thread stacks, code, the allocator's slack, and this test's own batch.
 const CONSTANT_KB: usize = 4 << 10;
 
 fn assert_bounded(order: Order, distinct_keys: u64, combine: Combine, codec: Codec) {
-    alone("", || {
+    let run = |bound_kb: usize| {
         let mut job = Job::new(order, 16, Vec::new());
         (job.config.memory, job.config.combine, job.config.codec) =
-            (BOUND_KB << 10, combine, codec);
+            (bound_kb << 10, combine, codec);
         fs::write("/proc/self/clear_refs", "5").unwrap();
         let (before, mut random) = (status("VmRSS"), Rng::with_seed(3));
         let mut record = |_| {
@@ -36,8 +36,9 @@ fn assert_bounded(order: Order, distinct_keys: u64, combine: Combine, codec: Cod
         })
         .unwrap();
         let peak = status("VmHWM") - before;
-        assert!(peak <= BOUND_KB + CONSTANT_KB, "{peak} KB");
-    });
+        assert!(peak <= bound_kb + CONSTANT_KB, "{peak} KB of {bound_kb}");
+    };
+    alone("", || BOUNDS_KB.into_iter().for_each(run));
 }
 
 #[test]
