@@ -59,7 +59,7 @@ impl Budget {
     }
 
     pub fn spill_file_size(&self, spill_size: u64) -> u64 {
-        (spill_size / FILES_PER_SPILL).max(MIN_SPILL_FILE * self.chunk as u64).min(spill_size)
+        (spill_size / FILES_PER_SPILL).max(MIN_SPILL_FILE * self.chunk as u64)
     }
 
     /// The limits of a merge beside `held` bytes of buffer.

@@ -8,7 +8,7 @@ use crate::config::{Cipher, Codec};
 use crate::error::Result;
 use crate::format::{OutputWriter, Run, Sink};
 use crate::host::FileKind;
-use crate::order::{LayoutCheck, Method};
+use crate::order::LayoutCheck;
 
 /// Stock's allowance for a segment's framing, when it asks for disk space.
 const SEGMENT_OVERHEAD: u64 = 150;
@@ -27,9 +27,8 @@ pub struct FinalMerge<'a> {
 impl<'a> FinalMerge<'a> {
     /// Returns the size of `file.out`.
     pub fn write(self, job: &'a Job, helper: &Helper) -> Result<u64> {
-        job.monitor.begin_final_merge(self.runs.iter().map(Run::stored_size).sum());
-        let in_memory = self.last.as_ref().map_or(0, |last| last.size);
-        let size = self.runs.iter().map(Run::stored_size).sum::<u64>() + in_memory;
+        job.monitor.begin_final_merge(self.stored_size());
+        let size = self.stored_size() + self.last.as_ref().map_or(0, |last| last.size);
         let partitions = job.config.partitions;
         let mut writer = OutputWriter::new(
             job.create(FileKind::Output, size + u64::from(partitions) * SEGMENT_OVERHEAD)?,
@@ -38,11 +37,15 @@ impl<'a> FinalMerge<'a> {
             output_codec(job.config.codec, job.host())?,
             output_cipher(&job.config.cipher, job.host()),
         );
-        match self.halves(job, size) {
+        match self.halves(job) {
             Some(halves) => writer = self.write_halves(job, writer, halves, helper)?,
             None => self.write_whole(job, &mut writer)?,
         }
         writer.finish(|| job.monitor.tick())
+    }
+
+    fn stored_size(&self) -> u64 {
+        self.runs.iter().map(Run::stored_size).sum()
     }
 
     fn write_whole(self, job: &'a Job, writer: &mut OutputWriter<'_>) -> Result<()> {
@@ -67,13 +70,12 @@ impl<'a> FinalMerge<'a> {
     }
 
     /// Where to divide the partitions, if two merges at once are possible and pay.
-    fn halves(&self, job: &Job, size: u64) -> Option<Halves> {
-        let middle = job.format.middle.filter(|_| !matches!(job.order.method(), Method::Host))?;
-        let in_runs: u64 = self.runs.iter().map(|run| run.lower_bytes).sum();
-        let lower_bytes = in_runs + self.last.as_ref().map_or(0, |last| last.records.lower_bytes());
-        let memory: usize = job.reader_memory(&self.runs).iter().sum();
-        let limits = job.budget.merge_limits(self.held);
-        let fits = 2 * self.runs.len() <= limits.runs && 2 * memory <= limits.memory;
+    fn halves(&self, job: &Job) -> Option<Halves> {
+        let middle = job.middle()?;
+        let [lower, upper] = self.last.as_ref().map_or([0; 2], |last| last.records.half_bytes());
+        let lower_bytes = lower + self.runs.iter().map(|run| run.lower_bytes).sum::<u64>();
+        let size = lower + upper + self.stored_size();
+        let fits = job.merges_fit(2, &self.runs, self.held);
         let is_even =
             (LEAST_SHARE..1.0 - LEAST_SHARE).contains(&(lower_bytes as f64 / size as f64));
         (fits && is_even && job.budget.is_worth_a_thread(size))

@@ -108,6 +108,18 @@ impl Job {
         runs.iter().map(memory).collect()
     }
 
+    /// Whether this many merges of `runs` fit at once, each with its part of a buffer of `held` bytes.
+    pub fn merges_fit(&self, merges: usize, runs: &[Run], held: usize) -> bool {
+        let inputs = runs.len() + usize::from(held > 0);
+        let memory: usize = self.reader_memory(runs).iter().sum();
+        self.budget.merge_limits(held).fit(merges * inputs, merges * memory)
+    }
+
+    /// The first partition of the upper half, if the halves can be merged at once.
+    pub fn middle(&self) -> Option<u32> {
+        self.format.middle.filter(|_| !matches!(self.order.method(), Method::Host))
+    }
+
     pub fn merged<'a>(&'a self, runs: Vec<Run>, last: Option<Stream<'a>>) -> Result<Stream<'a>> {
         let (mut size, mut cursors) = (runs.iter().map(Run::stored_size).sum(), Vec::new());
         for run in runs {
@@ -149,8 +161,9 @@ impl Job {
 
     pub fn write_run(&self, stream: Stream<'_>) -> Result<Run> {
         let number = self.spill_files.fetch_add(1, Ordering::Relaxed);
-        let file = self.create(FileKind::Spill(number), stream.size)?;
+        let mut file = self.create(FileKind::Spill(number), stream.size)?;
         let file_size = self.budget.spill_file_size(stream.size);
+        file.expect(file_size.min(stream.size));
         let mut writer = SpillWriter::new(file, file_size, &self.format, number)?;
         self.write_through(&mut writer, None, stream.size, |sink| {
             self.drain(stream, sink, Some(&self.order))

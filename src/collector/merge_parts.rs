@@ -38,8 +38,11 @@ pub fn merge_parts(
     } else {
         let sorted = job.sort(&mut last, spills.is_spilling())?;
         runs = spills.take_runs(job.host())?;
-        let (spill_count, memory) = (runs.len() + 1, job.reader_memory(&runs).iter().sum());
-        if job.budget.merge_limits(held).fit(spill_count, memory) {
+        let spill_count = runs.len() + 1;
+        let fits = |merges, held| job.merges_fit(merges, &runs, held);
+        // One more spill among so many costs less than merging on one thread.
+        let hinders_halves = job.middle().is_some() && !fits(2, held) && fits(2, 0);
+        if fits(1, held) && !hinders_halves {
             return FinalMerge { runs, last: Some(sorted), held, spill_count }.write(job, helper);
         }
         runs.push(job.write_run(job.stream(sorted)?)?);

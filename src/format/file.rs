@@ -1,7 +1,7 @@
 //! A file that the task writes: deleted on drop unless it is kept.
 
 use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, ErrorKind, IoSlice, Seek, SeekFrom, Write};
 use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -129,20 +129,17 @@ impl<'a> TaskFile<'a> {
         self.monitor.count(|work| work.records_written += records);
     }
 
-    pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
-        loop {
-            let room = self.write_size - (self.len() % self.write_size as u64) as usize;
-            let Some((head, rest)) = bytes.split_at_checked(room) else {
-                return self.pending.extend(bytes);
-            };
-            self.pending.extend(head)?;
-            self.write_pending()?;
-            bytes = rest;
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let unaligned = (self.len() + bytes.len() as u64) % self.write_size as u64;
+        let (now, later) = bytes.split_at(bytes.len().saturating_sub(unaligned as usize));
+        if !now.is_empty() {
+            self.write_out(now)?;
         }
+        self.pending.extend(later)
     }
 
     pub fn close(mut self) -> Result<OwnedPath> {
-        self.write_pending()?;
+        self.write_out(&[])?;
         if self.reserved > self.written {
             self.file.set_len(self.written).map_err(|source| self.path.error("write", source))?;
         }
@@ -167,11 +164,22 @@ impl<'a> TaskFile<'a> {
         }
     }
 
-    fn write_pending(&mut self) -> Result<()> {
+    /// Writes what is pending, and then `bytes`.
+    fn write_out(&mut self, bytes: &[u8]) -> Result<()> {
         self.reserve_ahead();
-        self.file.write_all(&self.pending).map_err(|source| self.path.error("write", source))?;
-        self.written += self.pending.len() as u64;
-        self.monitor.count(|work| work.bytes_written += self.pending.len() as u64);
+        let mut parts = &mut [IoSlice::new(&self.pending), IoSlice::new(bytes)][..];
+        let len = (self.pending.len() + bytes.len()) as u64;
+        IoSlice::advance_slices(&mut parts, 0);
+        while !parts.is_empty() {
+            match self.file.write_vectored(parts) {
+                Ok(0) => return Err(self.path.error("write", ErrorKind::WriteZero.into())),
+                Ok(written) => IoSlice::advance_slices(&mut parts, written),
+                Err(source) if source.kind() == ErrorKind::Interrupted => {}
+                Err(source) => return Err(self.path.error("write", source)),
+            }
+        }
+        self.written += len;
+        self.monitor.count(|work| work.bytes_written += len);
         self.pending.clear();
         Ok(())
     }

@@ -11,8 +11,9 @@ use crate::memory::Block;
 
 pub struct SpillWriter<'a> {
     file: TaskFile<'a>,
-    /// The next file begins once one has this size.
+    /// The next file begins once one has had this many bytes, before packing.
     file_size: u64,
+    file_filled: u64,
     files_begun: usize,
     /// The numbers of the frames in `file`.
     frames: Range<u64>,
@@ -25,15 +26,15 @@ pub struct SpillWriter<'a> {
 
 impl<'a> SpillWriter<'a> {
     pub fn new(
-        mut file: TaskFile<'a>,
+        file: TaskFile<'a>,
         file_size: u64,
         format: &'a SpillFormat,
         number: usize,
     ) -> Result<Self> {
-        file.expect(file_size);
         Ok(Self {
             file,
             file_size,
+            file_filled: 0,
             files_begun: 1,
             frames: 0..0,
             is_upper: false,
@@ -59,14 +60,14 @@ impl<'a> SpillWriter<'a> {
         let (size, frames, is_upper) = (full.len(), self.frames.clone(), self.is_upper);
         self.run.files.push_back(SpillFile { path: full.close()?, size, frames, is_upper });
         self.file.expect(self.file_size);
-        self.frames.start = self.frames.end;
+        (self.frames.start, self.file_filled) = (self.frames.end, 0);
         self.files_begun += 1;
         Ok(())
     }
 
     fn write_frame(&mut self, chunk: &mut Chunk, is_upper: bool) -> Result<()> {
         if !self.frames.is_empty()
-            && (self.file.len() >= self.file_size || is_upper != self.is_upper)
+            && (self.file_filled >= self.file_size || is_upper != self.is_upper)
         {
             self.begin_file()?;
         }
@@ -90,6 +91,7 @@ impl<'a> SpillWriter<'a> {
         self.file.write(stored)?;
 
         self.frames.end += 1;
+        self.file_filled += raw as u64;
         run.largest.stored = run.largest.stored.max(size.stored);
         run.largest.raw = run.largest.raw.max(size.raw);
         Ok(())

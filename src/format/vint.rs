@@ -15,6 +15,7 @@ pub fn size(first: u8) -> usize {
 }
 
 /// The integer at `at`, and the position behind it.
+#[inline]
 pub fn read(bytes: &[u8], at: usize) -> Option<(i64, usize)> {
     let first = *bytes.get(at)?;
     let end = at + size(first);

@@ -28,6 +28,7 @@ pub struct GroupedRecords<'a> {
     middle: usize,
     /// What the partitions below `middle` take up.
     lower: Extent,
+    upper_bytes: u64,
     partition: usize,
     next_entry: usize,
     next_value: usize,
@@ -85,6 +86,7 @@ impl<'a> GroupedRecords<'a> {
             keys_may_tie,
             middle,
             lower,
+            upper_bytes: extent.bytes - lower.bytes,
             partition,
             next_entry,
             next_value,
@@ -132,8 +134,8 @@ impl<'a> GroupedRecords<'a> {
 }
 
 impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
-    fn lower_bytes(&self) -> u64 {
-        self.lower.bytes
+    fn half_bytes(&self) -> [u64; 2] {
+        [self.lower.bytes, self.upper_bytes]
     }
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
@@ -141,7 +143,6 @@ impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
             partition: self.middle,
             next_entry: start_of(self.partition_ends, self.middle),
             next_value: self.lower.values as usize,
-            lower: Extent::default(),
             ..*self
         };
         self.partition_ends = &self.partition_ends[..self.middle];

@@ -29,10 +29,10 @@ pub struct SortPlan<'a> {
     pub middle: usize,
 }
 
-/// A source whose halves can be read apart, before any of it has been read.
+/// A source that can be split in halves once, before any of it has been read.
 pub trait SortedRecords<'a>: Source {
-    /// The size of the records in the lower half of the partitions.
-    fn lower_bytes(&self) -> u64;
+    /// The size of the records in the lower and the upper half of the partitions.
+    fn half_bytes(&self) -> [u64; 2];
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>>;
 }
@@ -48,7 +48,7 @@ pub fn sort<'a>(
         Method::Encoded(_) => (SortKeys::BehindRecord, false),
         Method::Host => (SortKeys::InKey(Direct::BYTES), true),
     };
-    let lower_bytes = distribute(&mut parts, keys, plan.middle)?;
+    let half_bytes = distribute(&mut parts, keys, plan.middle)?;
     let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
     let native = NativeSorter::new(keys, scratch, monitor)?;
     let sorter: Box<dyn Sorter<'a>> = if by_host {
@@ -65,7 +65,7 @@ pub fn sort<'a>(
             monitor,
         )?));
     }
-    let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, lower_bytes, monitor);
+    let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, half_bytes, monitor);
     // The host merges one thing at a time, and a merge of runs may be about to start.
     if plan.eager || by_host {
         records.sort_all()?;
@@ -85,16 +85,17 @@ trait Sorter<'a>: Send {
 }
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
-/// their ends. Returns the size of the records in the partitions below `middle`.
-fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Result<u64> {
+/// their ends. Returns the size of the records below the partition `middle`, and of the rest.
+fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Result<[u64; 2]> {
     counts_to_starts(parts.partition_counts);
     let flip = if let SortKeys::InKey(direct) = keys { Piece::from(direct.flip) << 64 } else { 0 };
-    let (bytes, mut at, mut lower_bytes) = (&*parts.records, 0, 0);
+    let (bytes, mut at, mut lower_bytes, mut all_bytes) = (&*parts.records, 0, 0, 0);
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
         let key = keys.locate(bytes, record);
         prefetch_stream(bytes, at);
         let partition = batch::partition_of(bytes, record) as usize;
+        all_bytes += record.len();
         lower_bytes += record.len() * usize::from(partition < middle);
         let next = &mut parts.partition_counts[partition];
         prefetch(parts.entries, *next as usize + 8);
@@ -107,7 +108,7 @@ fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Resu
             record.end
         };
     }
-    Ok(lower_bytes as u64)
+    Ok([lower_bytes as u64, (all_bytes - lower_bytes) as u64])
 }
 
 /// The number of the first entry of `partition`.

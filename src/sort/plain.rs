@@ -22,7 +22,7 @@ pub struct PlainRecords<'a> {
     sorter: Box<dyn Sorter<'a> + 'a>,
     sorted_partitions: usize,
     middle: usize,
-    lower_bytes: u64,
+    half_bytes: [u64; 2],
     partition: usize,
     next: usize,
     prefetch_len: usize,
@@ -34,7 +34,7 @@ impl<'a> PlainRecords<'a> {
         parts: StoreParts<'a>,
         sorter: Box<dyn Sorter<'a> + 'a>,
         middle: usize,
-        lower_bytes: u64,
+        half_bytes: [u64; 2],
         monitor: &'a Monitor,
     ) -> Self {
         Self {
@@ -46,7 +46,7 @@ impl<'a> PlainRecords<'a> {
             sorter,
             sorted_partitions: 0,
             middle,
-            lower_bytes,
+            half_bytes,
             partition: 0,
             next: 0,
             monitor,
@@ -93,8 +93,8 @@ impl<'a> PlainRecords<'a> {
 }
 
 impl<'a> SortedRecords<'a> for PlainRecords<'a> {
-    fn lower_bytes(&self) -> u64 {
-        self.lower_bytes
+    fn half_bytes(&self) -> [u64; 2] {
+        self.half_bytes
     }
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
@@ -105,7 +105,6 @@ impl<'a> SortedRecords<'a> for PlainRecords<'a> {
             sorter: self.sorter.another()?,
             sorted_partitions: self.sorted_partitions.max(self.middle),
             partition: self.middle,
-            lower_bytes: 0,
             ..*self
         }))
     }

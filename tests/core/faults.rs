@@ -115,6 +115,11 @@ fn errors_beside_the_hash_table() {
 }
 
 #[test]
+fn errors_in_either_half_of_the_output() {
+    fail_each_call(|| plain_job(Order::Text, 6000), &[libc::EIO]);
+}
+
+#[test]
 fn errors_on_the_writer_thread() {
     let job = || {
         let mut job = plain_job(Order::Int, 70);

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define NEXT(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
@@ -78,12 +79,16 @@ ssize_t read(int file, void *bytes, size_t count) {
   return is_watched(file) && fails(&count) ? -1 : NEXT(read)(file, bytes, count);
 }
 
-ssize_t write(int file, const void *bytes, size_t count) {
-  if (is_watched(file) && getenv("FAULTS_FULL_DISK")) {
+ssize_t writev(int file, const struct iovec *parts, int count) {
+  if (!is_watched(file)) return NEXT(writev)(file, parts, count);
+  if (getenv("FAULTS_FULL_DISK")) {
     errno = ENOSPC;
     return -1;
   }
-  return is_watched(file) && fails(&count) ? -1 : NEXT(write)(file, bytes, count);
+  size_t first = parts->iov_len;
+  if (fails(&first)) return -1;
+  return first < parts->iov_len ? write(file, parts->iov_base, first)
+                                : NEXT(writev)(file, parts, count);
 }
 
 /* As on Linux, the descriptor is gone even when closing fails. */

@@ -1,0 +1,113 @@
+//! The final merge on two threads, and the disk that it needs.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+use std::{fs, thread};
+
+use spillway::testing::{Codec, Error, FileKind, Result};
+
+use crate::support::draw::plain_job;
+use crate::support::host::Call;
+use crate::support::job::Job;
+use crate::support::order::Order;
+
+/// Holds the final merge until two threads are in it, and then calls `step` in each of their reports,
+/// telling it whether the thread is the mapper's. Returns how many threads there were.
+fn meet_in_merge(
+    job: &mut Job,
+    step: impl Fn(bool) -> Result<()> + Send + Sync + 'static,
+) -> Box<dyn Fn() -> usize> {
+    let meeting = Arc::new((Mutex::new(HashSet::new()), Condvar::new()));
+    let (mapper, is_merging, seen) =
+        (thread::current().id(), AtomicBool::new(false), meeting.clone());
+    job.host_mut().hook = Arc::new(move |call| {
+        is_merging.fetch_or(call == Call::Allocate(FileKind::Index), SeqCst);
+        if call != Call::Report || !is_merging.load(SeqCst) {
+            return Ok(());
+        }
+        let (mut threads, this) = (meeting.0.lock().unwrap(), thread::current().id());
+        if threads.insert(this) {
+            meeting.1.notify_all();
+            let patience = Duration::from_secs(30);
+            threads =
+                meeting.1.wait_timeout_while(threads, patience, |all| all.len() < 2).unwrap().0;
+        }
+        drop(threads);
+        step(this == mapper)
+    });
+    Box::new(move || seen.0.lock().unwrap().len())
+}
+
+fn roomy_job(order: Order, records: u32) -> Job {
+    let mut job = plain_job(order, records);
+    job.config.memory = 1 << 20;
+    job
+}
+
+#[test]
+fn two_threads_write_what_one_would() {
+    for order in [Order::Text, Order::Int, Order::Declared] {
+        for (records, distinct) in [(7000, 7000), (60_000, 60_000), (7000, 50), (150_000, 50)] {
+            let mut job = roomy_job(order, records);
+            for index in distinct..job.records.len() {
+                job.records[index].key = job.records[index % distinct].key.clone();
+            }
+            let threads = meet_in_merge(&mut job, |_| Ok(()));
+            job.check();
+            assert_eq!((threads(), job.spills() > 0), (2, records > 7000), "{order:?} {records}");
+        }
+    }
+}
+
+#[test]
+fn either_half_can_fail_the_task() {
+    for on_mapper in [false, true] {
+        let mut job = roomy_job(Order::Text, 60_000);
+        let fail = move |is_mapper| {
+            if is_mapper == on_mapper { Err(Error::Host("mine".into())) } else { Ok(()) }
+        };
+        let threads = meet_in_merge(&mut job, fail);
+        assert_eq!(job.run().unwrap_err().to_string(), "mine");
+        assert!(threads() == 2 && job.host.files().is_empty());
+
+        let mut job = roomy_job(Order::Text, 60_000);
+        let threads = meet_in_merge(&mut job, move |is_mapper| {
+            assert!(is_mapper != on_mapper, "on purpose");
+            Ok(())
+        });
+        assert!(matches!(job.run(), Err(Error::Panic(text)) if text == "on purpose"));
+        assert!(threads() == 2 && job.host.files().is_empty());
+    }
+}
+
+/// The most that the task's files take at once, as a multiple of its output. Stock's is 2.
+fn peak_disk(codec: Codec, filler: usize) -> f64 {
+    let mut job = roomy_job(Order::Text, 60_000);
+    job.config.codec = codec;
+    job.records.iter_mut().for_each(|record| record.value.resize(filler, 0));
+    let (peak, folder) = (Arc::new(AtomicU64::new(0)), job.host.folder.path().to_owned());
+    let seen = peak.clone();
+    job.host_mut().hook = Arc::new(move |_| {
+        let files = fs::read_dir(&folder).unwrap().filter_map(|file| file.ok()?.metadata().ok());
+        peak.fetch_max(files.map(|file| file.len()).sum(), SeqCst);
+        Ok(())
+    });
+    let output = job.run().unwrap();
+    job.check_output();
+    assert!(job.spills() > 3);
+    seen.load(SeqCst) as f64 / output as f64
+}
+
+#[test]
+fn spills_give_way_to_the_output() {
+    let plain = peak_disk(Codec::None, 20);
+    assert!((0.8..1.5).contains(&plain), "{plain}");
+    for codec in [Codec::Snappy { reader_buffer: 1 << 18 }, Codec::Lz4 { reader_buffer: 1 << 18 }] {
+        for filler in [20, 100] {
+            let compressed = peak_disk(codec, filler);
+            assert!((0.8..3.1).contains(&compressed), "{compressed}");
+        }
+    }
+}
