@@ -17,9 +17,6 @@ const OVERHEAD_CHUNKS: usize = 24;
 /// descriptor and one chunk, and a second pass costs all the data again.
 const WIDE_MERGE: usize = 256;
 
-/// In chunks: less than this is written faster than a thread can help with it.
-const WORTH_A_THREAD: u64 = 8;
-
 /// A spill is cut into about this many files, but none of fewer chunks than `MIN_SPILL_FILE`.
 const FILES_PER_SPILL: u64 = 8;
 const MIN_SPILL_FILE: u64 = 8;
@@ -52,10 +49,6 @@ impl Budget {
         let merge_runs = config.merge_factor.max(WIDE_MERGE);
         let scratch = SCRATCH_CHUNKS * chunk;
         Self { chunk, scratch, host, working, first_buffer, later_buffer, merge_runs }
-    }
-
-    pub fn is_worth_a_thread(&self, size: u64) -> bool {
-        size >= WORTH_A_THREAD * self.chunk as u64
     }
 
     pub fn spill_file_size(&self, spill_size: u64) -> u64 {

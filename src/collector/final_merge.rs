@@ -8,13 +8,17 @@ use crate::config::{Cipher, Codec};
 use crate::error::Result;
 use crate::format::{OutputWriter, Run, Sink};
 use crate::host::FileKind;
-use crate::order::LayoutCheck;
+use crate::order::{LayoutCheck, Method};
+use crate::sort::Sizes;
 
 /// Stock's allowance for a segment's framing, when it asks for disk space.
 const SEGMENT_OVERHEAD: u64 = 150;
 
 /// With a smaller share of the bytes in one half, a thread that only writes helps more.
 const LEAST_SHARE: f64 = 0.25;
+
+/// Less output than this is not worth sharing.
+const LEAST_CHUNKS: u64 = 8;
 
 pub struct FinalMerge<'a> {
     pub runs: Vec<Run>,
@@ -37,7 +41,8 @@ impl<'a> FinalMerge<'a> {
             output_codec(job.config.codec, job.host())?,
             output_cipher(&job.config.cipher, job.host()),
         );
-        match self.halves(job) {
+        let halves = Halves::of(job, &self.runs, self.last.as_ref());
+        match halves.filter(|_| job.merges_fit(2, &self.runs, self.held)) {
             Some(halves) => writer = self.write_halves(job, writer, halves, helper)?,
             None => self.write_whole(job, &mut writer)?,
         }
@@ -69,19 +74,6 @@ impl<'a> FinalMerge<'a> {
         }
     }
 
-    /// Where to divide the partitions, if two merges at once are possible and pay.
-    fn halves(&self, job: &Job) -> Option<Halves> {
-        let middle = job.middle()?;
-        let [lower, upper] = self.last.as_ref().map_or([0; 2], |last| last.records.half_bytes());
-        let lower_bytes = lower + self.runs.iter().map(|run| run.lower_bytes).sum::<u64>();
-        let size = lower + upper + self.stored_size();
-        let fits = job.merges_fit(2, &self.runs, self.held);
-        let is_even =
-            (LEAST_SHARE..1.0 - LEAST_SHARE).contains(&(lower_bytes as f64 / size as f64));
-        (fits && is_even && job.budget.is_worth_a_thread(size))
-            .then_some(Halves { middle, lower_bytes })
-    }
-
     fn write_halves(
         mut self,
         job: &'a Job,
@@ -105,10 +97,28 @@ impl<'a> FinalMerge<'a> {
     }
 }
 
-struct Halves {
+pub struct Halves {
     middle: u32,
     /// Of the records in the partitions below `middle`.
     lower_bytes: u64,
+}
+
+impl Halves {
+    /// Where to divide the partitions, if two merges at once are possible and pay.
+    pub fn of(job: &Job, runs: &[Run], last: Option<&SortedBuffer<'_>>) -> Option<Self> {
+        let middle = job.format.middle.filter(|_| !matches!(job.order.method(), Method::Host))?;
+        let Sizes { mut lower_half, mut all, mut largest } =
+            last.map(|last| last.records.sizes()).unwrap_or_default();
+        for run in runs {
+            (lower_half, all) = (lower_half + run.lower_bytes, all + run.stored_size());
+            largest = largest.max(run.largest_frame());
+        }
+        let is_even = (LEAST_SHARE..1.0 - LEAST_SHARE).contains(&(lower_half as f64 / all as f64));
+        // Each merge would hold its own copies of a large record.
+        let are_small = largest <= 2 * job.budget.chunk;
+        (is_even && are_small && all >= LEAST_CHUNKS * job.budget.chunk as u64)
+            .then_some(Self { middle, lower_bytes: lower_half })
+    }
 }
 
 /// Holds a declared layout to the job's comparator on the way, within `memory`.

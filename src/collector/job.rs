@@ -19,6 +19,9 @@ use crate::monitor::Monitor;
 use crate::order::{KeyOrder, LayoutCheck, Method};
 use crate::sort::{SortPlan, SortedRecords, sort};
 
+/// Less than this is written faster than a new thread can help with it.
+const WORTH_A_THREAD: u64 = 2 << 20;
+
 pub struct Job {
     pub config: Config,
     pub budget: Budget,
@@ -115,11 +118,6 @@ impl Job {
         self.budget.merge_limits(held).fit(merges * inputs, merges * memory)
     }
 
-    /// The first partition of the upper half, if the halves can be merged at once.
-    pub fn middle(&self) -> Option<u32> {
-        self.format.middle.filter(|_| !matches!(self.order.method(), Method::Host))
-    }
-
     pub fn merged<'a>(&'a self, runs: Vec<Run>, last: Option<Stream<'a>>) -> Result<Stream<'a>> {
         let (mut size, mut cursors) = (runs.iter().map(Run::stored_size).sum(), Vec::new());
         for run in runs {
@@ -190,7 +188,7 @@ impl Job {
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<()> {
-        if self.budget.is_worth_a_thread(size) {
+        if size >= WORTH_A_THREAD {
             write_in_background(sink, blocks, produce)
         } else {
             produce(sink)

@@ -1,6 +1,6 @@
 //! The end of a task: brings the runs and the last buffer down to what one merge can take.
 
-use super::final_merge::FinalMerge;
+use super::final_merge::{FinalMerge, Halves};
 use super::handoff::Handoff;
 use super::helper::Helper;
 use super::job::Job;
@@ -40,8 +40,11 @@ pub fn merge_parts(
         runs = spills.take_runs(job.host())?;
         let spill_count = runs.len() + 1;
         let fits = |merges, held| job.merges_fit(merges, &runs, held);
+        let two_readers = 2 * job.reader_memory(&runs).into_iter().max().unwrap_or(0);
         // One more spill among so many costs less than merging on one thread.
-        let hinders_halves = job.middle().is_some() && !fits(2, held) && fits(2, 0);
+        let hinders_halves = Halves::of(job, &runs, Some(&sorted)).is_some()
+            && !fits(2, held)
+            && fits(2, two_readers);
         if fits(1, held) && !hinders_halves {
             return FinalMerge { runs, last: Some(sorted), held, spill_count }.write(job, helper);
         }

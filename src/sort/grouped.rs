@@ -6,7 +6,7 @@
 use byteorder::{ByteOrder, LE};
 
 use super::short_key::ShortKey;
-use super::{LOOK_AHEAD, SortedRecords, Sorter, prefetch_ahead, record_of, start_of};
+use super::{LOOK_AHEAD, Sizes, SortedRecords, Sorter, prefetch_ahead, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
@@ -26,9 +26,9 @@ pub struct GroupedRecords<'a> {
     values: &'a [u8],
     keys_may_tie: bool,
     middle: usize,
-    /// What the partitions below `middle` take up.
-    lower: Extent,
-    upper_bytes: u64,
+    /// Where the values of the partition `middle` start.
+    middle_value: usize,
+    sizes: Sizes,
     partition: usize,
     next_entry: usize,
     next_value: usize,
@@ -52,6 +52,7 @@ impl<'a> GroupedRecords<'a> {
         log: Log<'_>,
         mut sorter: Box<dyn Sorter<'a> + 'a>,
         middle: usize,
+        largest_key: usize,
         monitor: &'a Monitor,
     ) -> Result<Self> {
         let StoreParts {
@@ -85,8 +86,8 @@ impl<'a> GroupedRecords<'a> {
             values,
             keys_may_tie,
             middle,
-            lower,
-            upper_bytes: extent.bytes - lower.bytes,
+            middle_value: lower.values as usize,
+            sizes: Sizes { lower_half: lower.bytes, all: extent.bytes, largest: largest_key },
             partition,
             next_entry,
             next_value,
@@ -134,15 +135,15 @@ impl<'a> GroupedRecords<'a> {
 }
 
 impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
-    fn half_bytes(&self) -> [u64; 2] {
-        [self.lower.bytes, self.upper_bytes]
+    fn sizes(&self) -> Sizes {
+        self.sizes
     }
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
         let upper = Self {
             partition: self.middle,
             next_entry: start_of(self.partition_ends, self.middle),
-            next_value: self.lower.values as usize,
+            next_value: self.middle_value,
             ..*self
         };
         self.partition_ends = &self.partition_ends[..self.middle];

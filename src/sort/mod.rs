@@ -29,10 +29,18 @@ pub struct SortPlan<'a> {
     pub middle: usize,
 }
 
+/// Of a buffer's records, in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Sizes {
+    pub lower_half: u64,
+    pub all: u64,
+    /// Of a grouped buffer's records, only the keys count here.
+    pub largest: usize,
+}
+
 /// A source that can be split in halves once, before any of it has been read.
 pub trait SortedRecords<'a>: Source {
-    /// The size of the records in the lower and the upper half of the partitions.
-    fn half_bytes(&self) -> [u64; 2];
+    fn sizes(&self) -> Sizes;
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>>;
 }
@@ -48,7 +56,7 @@ pub fn sort<'a>(
         Method::Encoded(_) => (SortKeys::BehindRecord, false),
         Method::Host => (SortKeys::InKey(Direct::BYTES), true),
     };
-    let half_bytes = distribute(&mut parts, keys, plan.middle)?;
+    let sizes = distribute(&mut parts, keys, plan.middle)?;
     let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
     let native = NativeSorter::new(keys, scratch, monitor)?;
     let sorter: Box<dyn Sorter<'a>> = if by_host {
@@ -62,10 +70,11 @@ pub fn sort<'a>(
             log,
             sorter,
             plan.middle,
+            sizes.largest,
             monitor,
         )?));
     }
-    let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, half_bytes, monitor);
+    let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, sizes, monitor);
     // The host merges one thing at a time, and a merge of runs may be about to start.
     if plan.eager || by_host {
         records.sort_all()?;
@@ -85,18 +94,20 @@ trait Sorter<'a>: Send {
 }
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
-/// their ends. Returns the size of the records below the partition `middle`, and of the rest.
-fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Result<[u64; 2]> {
+/// their ends.
+fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Result<Sizes> {
     counts_to_starts(parts.partition_counts);
     let flip = if let SortKeys::InKey(direct) = keys { Piece::from(direct.flip) << 64 } else { 0 };
-    let (bytes, mut at, mut lower_bytes, mut all_bytes) = (&*parts.records, 0, 0, 0);
+    let (bytes, mut at) = (&*parts.records, 0);
+    let mut sizes = Sizes::default();
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
         let key = keys.locate(bytes, record);
         prefetch_stream(bytes, at);
         let partition = batch::partition_of(bytes, record) as usize;
-        all_bytes += record.len();
-        lower_bytes += record.len() * usize::from(partition < middle);
+        sizes.lower_half += record.len() as u64 * u64::from(partition < middle);
+        sizes.all += record.len() as u64;
+        sizes.largest = sizes.largest.max(record.len());
         let next = &mut parts.partition_counts[partition];
         prefetch(parts.entries, *next as usize + 8);
         parts.entries[*next as usize] =
@@ -108,7 +119,7 @@ fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Resu
             record.end
         };
     }
-    Ok([lower_bytes as u64, (all_bytes - lower_bytes) as u64])
+    Ok(sizes)
 }
 
 /// The number of the first entry of `partition`.

@@ -1,6 +1,6 @@
 //! Gathers the records of a buffer in the order of their entries.
 
-use super::{LOOK_AHEAD, SortedRecords, Sorter, record_of, start_of};
+use super::{LOOK_AHEAD, Sizes, SortedRecords, Sorter, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::error::Result;
 use crate::format::{Chunk, Source};
@@ -22,7 +22,7 @@ pub struct PlainRecords<'a> {
     sorter: Box<dyn Sorter<'a> + 'a>,
     sorted_partitions: usize,
     middle: usize,
-    half_bytes: [u64; 2],
+    sizes: Sizes,
     partition: usize,
     next: usize,
     prefetch_len: usize,
@@ -34,7 +34,7 @@ impl<'a> PlainRecords<'a> {
         parts: StoreParts<'a>,
         sorter: Box<dyn Sorter<'a> + 'a>,
         middle: usize,
-        half_bytes: [u64; 2],
+        sizes: Sizes,
         monitor: &'a Monitor,
     ) -> Self {
         Self {
@@ -46,7 +46,7 @@ impl<'a> PlainRecords<'a> {
             sorter,
             sorted_partitions: 0,
             middle,
-            half_bytes,
+            sizes,
             partition: 0,
             next: 0,
             monitor,
@@ -93,8 +93,8 @@ impl<'a> PlainRecords<'a> {
 }
 
 impl<'a> SortedRecords<'a> for PlainRecords<'a> {
-    fn half_bytes(&self) -> [u64; 2] {
-        self.half_bytes
+    fn sizes(&self) -> Sizes {
+        self.sizes
     }
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {

@@ -21,6 +21,9 @@ final class AvroShape {
           "org.apache.avro.specific.SpecificData",
           "org.apache.avro.reflect.ReflectData");
 
+  /** With this system property, a generated class encodes itself. */
+  private static final String CUSTOM_CODERS = "org.apache.avro.specific.use_custom_coders";
+
   /** A record that holds itself reaches this. */
   private static final int MAX_DEPTH = 4;
 
@@ -48,7 +51,7 @@ final class AvroShape {
     }
     Configuration conf = ((Configurable) serialization).getConf();
     Object model = avro.getMethod("createDataModel", Configuration.class).invoke(null, conf);
-    if (!DATA_MODELS.contains(model.getClass().getName())) {
+    if (!DATA_MODELS.contains(model.getClass().getName()) || Boolean.getBoolean(CUSTOM_CODERS)) {
       return null;
     }
     Object serializer =
