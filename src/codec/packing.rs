@@ -34,7 +34,7 @@ impl Packing {
 /// LZ4 costs several times what writing the bytes it saves would. So frames stay raw while the spill
 /// is within this multiple of its size with all of them packed. The output takes the spills'
 /// place as it grows, where stock holds both at once.
-const LZ4_ALLOWANCE: f64 = 2.75;
+const LZ4_ALLOWANCE: f64 = 2.5;
 
 /// At least one frame in this many is packed, to keep that estimate current.
 const SAMPLE_EVERY: u64 = 16;

@@ -107,7 +107,7 @@ fn spills_give_way_to_the_output() {
     for codec in [Codec::Snappy { reader_buffer: 1 << 18 }, Codec::Lz4 { reader_buffer: 1 << 18 }] {
         for filler in [20, 100] {
             let compressed = peak_disk(codec, filler);
-            assert!((0.8..3.1).contains(&compressed), "{compressed}");
+            assert!((0.8..3.0).contains(&compressed), "{compressed}");
         }
     }
 }
