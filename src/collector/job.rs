@@ -159,9 +159,8 @@ impl Job {
 
     pub fn write_run(&self, stream: Stream<'_>) -> Result<Run> {
         let number = self.spill_files.fetch_add(1, Ordering::Relaxed);
-        let mut file = self.create(FileKind::Spill(number), stream.size)?;
+        let file = self.create(FileKind::Spill(number), stream.size)?;
         let file_size = self.budget.spill_file_size(stream.size);
-        file.expect(file_size.min(stream.size));
         let mut writer = SpillWriter::new(file, file_size, &self.format, number)?;
         self.write_through(&mut writer, None, stream.size, |sink| {
             self.drain(stream, sink, Some(&self.order))
@@ -176,7 +175,10 @@ impl Job {
         let mode = if is_spill { self.config.spill_mode } else { self.config.output_mode };
         let path = self.host().allocate(kind, size)?;
         let mut file = TaskFile::create(path, mode, self.budget.chunk, &self.monitor)?;
-        file.expect(size);
+        // Giving back a spill's reserved blocks would wait for a busy disk.
+        if !is_spill {
+            file.expect(size);
+        }
         Ok(file)
     }
 

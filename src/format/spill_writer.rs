@@ -59,7 +59,6 @@ impl<'a> SpillWriter<'a> {
         let full = mem::replace(&mut self.file, next);
         let (size, frames, is_upper) = (full.len(), self.frames.clone(), self.is_upper);
         self.run.files.push_back(SpillFile { path: full.close()?, size, frames, is_upper });
-        self.file.expect(self.file_size);
         (self.frames.start, self.file_filled) = (self.frames.end, 0);
         self.files_begun += 1;
         Ok(())
