@@ -5,8 +5,11 @@ pub struct Config {
     pub partitions: u32,
     /// The memory bound in bytes, below 2 GiB: offsets into a buffer are 32 bits.
     pub memory: usize,
-    /// The share of `memory` that may fill before the first spill.
+    /// The size of stock's buffer for this job, if it is not `memory`.
+    pub stock_memory: Option<usize>,
+    /// The share of the buffer that fills before a spill.
     pub spill_share: f32,
+    pub spill_limit: Option<usize>,
     pub merge_factor: usize,
     pub min_spills_for_combine: usize,
     pub order_source: OrderSource,
@@ -15,11 +18,11 @@ pub struct Config {
     pub combine: Combine,
     pub codec: Codec,
     pub cipher: Cipher,
-    pub spill_mode: u32,
-    pub output_mode: u32,
+    pub spill_permissions: u32,
+    pub output_permissions: u32,
 }
 
-/// Who vouches for `key_fields`.
+/// Where the description of the key came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OrderSource {
     /// There are no fields: the host's comparator orders the keys.

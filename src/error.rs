@@ -23,6 +23,15 @@ pub enum Error {
     Malformed(&'static str),
     #[error("internal error: panic: {0}")]
     Panic(String),
+    /// The text is stock's, which people search for.
+    #[error(
+        "Too many spill files got created, control it with mapreduce.task.spill.files.count.limit, \
+         current value: {limit}, current spill count: {count}"
+    )]
+    TooManySpills { limit: usize, count: usize },
+    /// The calling thread gave up waiting. Its records were not taken, and the task may go on.
+    #[error("interrupted")]
+    Interrupted,
     #[error("the collector is closed")]
     Closed,
     /// Raised by the host's own code, and handed back to it unchanged.

@@ -5,17 +5,24 @@
 use std::path::PathBuf;
 
 use crate::error::Result;
-use crate::memory::Block;
+use crate::memory::{ByteBuf, reserve};
 
-pub trait Host: Task + Comparator + Combiner + Send + Sync {
+/// All of it. Each part of the core gets only the trait that it needs.
+pub trait Host: Disks + Progress + Comparator + Combiner + Filters {}
+
+impl<T: Disks + Progress + Comparator + Combiner + Filters> Host for T {}
+
+pub trait Filters {
     /// The job's own codec or cipher.
     fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_>;
 }
 
-pub trait Task {
+pub trait Disks: Send + Sync {
     /// Where to create a file of about `size` bytes.
     fn allocate(&self, file: FileKind, size: u64) -> Result<PathBuf>;
+}
 
+pub trait Progress: Send + Sync {
     /// Takes the work done since the last report. A report is progress, even an empty one.
     fn report(&self, work: &Work) -> Result<()>;
 
@@ -43,9 +50,9 @@ pub struct Work {
 }
 
 /// The job's own order, asked a batch at a time.
-pub trait Comparator {
-    /// Fills `order` with the indexes of `keys`, sorted. It comes holding each key's age: of equal
-    /// keys, the one with the lower number goes first.
+pub trait Comparator: Send + Sync {
+    /// Fills `order` with the indexes of `keys`, sorted. Equal keys may come in any order, and each
+    /// but the first of them has the bits of its index inverted.
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()>;
 
     /// Sets `signs[i]` to the comparison of key `i` with key `i + 1`.
@@ -70,12 +77,16 @@ pub trait Combiner {
     fn combine(&self, stream: &mut dyn CombineStream) -> Result<()>;
 }
 
-/// Both directions carry whole records in IFile framing.
+/// Both directions carry records in IFile framing.
 pub trait CombineStream: Send {
-    /// The partition's next records, or `None` after its last.
+    /// The partition's next bytes, or `None` after its last. A large record takes several calls.
     fn pull(&mut self) -> Result<Option<&[u8]>>;
 
+    /// Takes whole records.
     fn push(&mut self, records: &[u8]) -> Result<()>;
+
+    /// Takes one large record without its framing: the key, and then the value.
+    fn push_large(&mut self, record: ByteBuf, key_len: usize) -> Result<()>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +108,7 @@ pub trait Filter: Send {
 /// Serialized keys, end to end.
 #[derive(Default)]
 pub struct Keys {
-    bytes: Block,
+    bytes: ByteBuf,
     ends: Vec<i32>,
 }
 
@@ -137,6 +148,7 @@ impl Keys {
 
     pub(crate) fn push(&mut self, key: &[u8]) -> Result<()> {
         self.bytes.extend(key)?;
+        reserve(&mut self.ends, 1)?;
         self.ends.push(self.bytes.len() as i32);
         Ok(())
     }

@@ -9,21 +9,28 @@ mod collector;
 mod combine;
 mod config;
 mod error;
-mod format;
+mod file;
 mod host;
 mod memory;
 mod merge;
 mod monitor;
 mod order;
+mod output;
+mod record;
 mod sort;
+mod spill;
+mod stream;
 
 /// What the tests reach.
 #[doc(hidden)]
 pub mod testing {
-    pub use crate::collector::Collector;
+    pub use crate::collector::{Budget, Collector};
     pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
     pub use crate::error::{Error, Result};
     pub use crate::host::{
-        CombineStream, Combiner, Comparator, FileKind, Filter, FilterKind, Host, Keys, Task, Work,
+        CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Host,
+        Keys, Progress, Work,
     };
+    pub use crate::memory::ByteBuf;
+    pub use crate::merge::MergeLimits;
 }

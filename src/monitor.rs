@@ -5,15 +5,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, Result};
-use crate::host::{Host, Work};
+use crate::host::{Progress, Work};
 
 /// Locks through poison: a panic has already failed the task, and cleanup must still run.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub struct Monitor {
-    host: Arc<dyn Host>,
+/// A handle: its clones count for the same task.
+#[derive(Clone)]
+pub struct Monitor(Arc<Shared>);
+
+struct Shared {
+    progress: Arc<dyn Progress>,
     cancelled: AtomicBool,
     tally: Mutex<Tally>,
 }
@@ -26,39 +30,44 @@ struct Tally {
 }
 
 impl Monitor {
-    pub fn new(host: Arc<dyn Host>) -> Self {
-        Self { host, cancelled: AtomicBool::new(false), tally: Mutex::default() }
+    pub fn new(progress: Arc<dyn Progress>) -> Self {
+        Self(Arc::new(Shared {
+            progress,
+            cancelled: AtomicBool::new(false),
+            tally: Mutex::default(),
+        }))
     }
 
-    pub fn host(&self) -> &dyn Host {
-        &*self.host
+    /// Fails if the calling thread should stop waiting.
+    pub fn check_interrupt(&self) -> Result<()> {
+        self.0.progress.check_interrupt()
     }
 
     pub fn count(&self, add: impl FnOnce(&mut Work)) {
-        add(&mut lock(&self.tally).unreported);
+        add(&mut lock(&self.0.tally).unreported);
     }
 
     /// From here on, bytes read count towards a final merge of `size` bytes.
     pub fn begin_final_merge(&self, size: u64) {
-        lock(&self.tally).final_merge_size = size;
+        lock(&self.0.tally).final_merge_size = size;
     }
 
     /// Reports progress, or fails if the task has been cancelled. Every long loop calls this.
     pub fn tick(&self) -> Result<()> {
-        if self.cancelled.load(Ordering::Relaxed) {
+        if self.0.cancelled.load(Ordering::Relaxed) {
             return Err(Error::Closed);
         }
-        let mut tally = lock(&self.tally);
+        let mut tally = lock(&self.0.tally);
         let mut work = mem::take(&mut tally.unreported);
         if tally.final_merge_size > 0 {
             tally.final_merge_read += work.bytes_read;
             work.merged = (tally.final_merge_read as f32 / tally.final_merge_size as f32).min(1.0);
         }
         drop(tally);
-        self.host.report(&work)
+        self.0.progress.report(&work)
     }
 
     pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+        self.0.cancelled.store(true, Ordering::Relaxed);
     }
 }

@@ -24,7 +24,9 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     Ok(Config {
         partitions: int("partitions")? as u32,
         memory: int("memory")? as usize,
+        stock_memory: Some(int("stockMemory")? as usize),
         spill_share,
+        spill_limit: usize::try_from(int("spillLimit")?).ok(),
         merge_factor: int("mergeFactor")? as usize,
         min_spills_for_combine: int("minSpillsForCombine")? as usize,
         order_source: match int("orderSource")? {
@@ -62,7 +64,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
             2 => Cipher::Host,
             _ => return Err(Error::Malformed("cipher")),
         },
-        spill_mode: int("spillMode")? as u32,
-        output_mode: int("outputMode")? as u32,
+        spill_permissions: int("spillPermissions")? as u32,
+        output_permissions: int("outputPermissions")? as u32,
     })
 }

@@ -15,8 +15,10 @@ use jni::{Env, JValue, JValueOwned, JavaVM, jni_sig, jni_str};
 use super::guard::take_exception;
 use crate::error::{Error, Result};
 use crate::host::{
-    CombineStream, Combiner, Comparator, FileKind, Filter, FilterKind, Host, Keys, Task, Work,
+    CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Keys,
+    Progress, Work,
 };
+use crate::memory::{ByteBuf, reserve};
 
 /// Enough local references for any one upcall.
 const LOCAL_REFERENCES: usize = 8;
@@ -143,13 +145,13 @@ impl JavaHost {
     }
 }
 
-impl Host for JavaHost {
+impl Filters for JavaHost {
     fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_> {
         Box::new(JavaFilter { host: self, is_cipher: kind == FilterKind::Cipher })
     }
 }
 
-impl Task for JavaHost {
+impl Disks for JavaHost {
     fn allocate(&self, file: FileKind, size: u64) -> Result<PathBuf> {
         let file = match file {
             FileKind::Spill(number) => number as i32,
@@ -159,7 +161,9 @@ impl Task for JavaHost {
         let args = [file.into(), (size as jlong).into()];
         self.with_env(|env| self.call_for_string(env, self.allocate, &args)).map(PathBuf::from)
     }
+}
 
+impl Progress for JavaHost {
     fn report(&self, work: &Work) -> Result<()> {
         let counts = [
             work.bytes_read,
@@ -208,9 +212,17 @@ impl Comparator for JavaHost {
     }
 }
 
+/// What Java's number for a running combiner points to.
+pub struct CombineCall<'a> {
+    pub stream: &'a mut dyn CombineStream,
+    /// What Java has sent of a large record.
+    pub staged: ByteBuf,
+}
+
 impl Combiner for JavaHost {
-    fn combine(&self, mut stream: &mut dyn CombineStream) -> Result<()> {
-        self.call_void(self.combine, &[(&raw mut stream as jlong).into()])
+    fn combine(&self, stream: &mut dyn CombineStream) -> Result<()> {
+        let mut call = CombineCall { stream, staged: ByteBuf::default() };
+        self.call_void(self.combine, &[(&raw mut call as jlong).into()])
     }
 }
 
@@ -230,8 +242,10 @@ impl JavaFilter<'_> {
         let args: Vec<_> = [self.is_cipher.into()].into_iter().chain(arg).collect();
         let output = self.host.call(env, method, &args)?.l()?;
         let output = env.cast_local::<JByteArray<'_>>(output)?;
-        out.extend(env.convert_byte_array(&output)?);
-        Ok(())
+        let (start, len) = (out.len(), output.len(env)?);
+        reserve(out, len)?;
+        out.resize(start + len, 0);
+        Ok(output.get_region(env, 0, bytemuck::cast_slice_mut(&mut out[start..]))?)
     }
 }
 

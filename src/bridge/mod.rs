@@ -5,27 +5,26 @@ mod guard;
 mod host;
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use jni::objects::{JByteArray, JClass, JObject};
-use jni::sys::{jint, jlong, jobject};
+use jni::objects::{JByteArray, JClass, JObject, ReleaseMode};
+use jni::sys::{jboolean, jint, jlong, jobject};
 use jni::{Env, EnvUnowned};
 
-use crate::collector::Collector;
+use crate::collector::{Collector, USUAL_BATCH};
 use crate::error::{Error, Result};
-use crate::host::CombineStream;
-use crate::memory::Block;
+use crate::memory::{ByteBuf, vacate};
 use crate::monitor::lock;
 use guard::guard;
-use host::JavaHost;
-
-/// Batches are smaller than this unless they hold a large record.
-const USUAL_BATCH: usize = 1 << 20;
+use host::{CombineCall, JavaHost};
 
 struct OpenTask {
     collector: Collector,
-    batch: Mutex<Block>,
+    batch: Mutex<ByteBuf>,
+    /// What Java has sent of a large record.
+    staged: Mutex<ByteBuf>,
 }
 
 /// Java holds numbers instead of pointers, so a late or racing call finds nothing to misuse.
@@ -36,9 +35,39 @@ fn task(handle: jlong) -> Result<Arc<OpenTask>> {
     lock(&TASKS).get(&handle).cloned().ok_or(Error::Closed)
 }
 
-fn copy_in(env: &Env<'_>, array: &JByteArray<'_>, len: jint, block: &mut Block) -> Result<()> {
-    block.resize(usize::try_from(len).map_err(|_| Error::Malformed("batch length"))?)?;
-    Ok(array.get_region(env, 0, bytemuck::cast_slice_mut(block))?)
+/// Appends `len` bytes of `array`, from `offset` on.
+fn copy_in(
+    env: &Env<'_>,
+    array: &JByteArray<'_>,
+    offset: jint,
+    len: jint,
+    to: &mut ByteBuf,
+) -> Result<()> {
+    let start = to.len();
+    to.resize(start + usize::try_from(len).map_err(|_| Error::Malformed("batch length"))?)?;
+    Ok(array.get_region(env, offset, bytemuck::cast_slice_mut(&mut to[start..]))?)
+}
+
+/// `None` if the calling thread gave up waiting.
+fn unless_interrupted<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Interrupted) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_vacate(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    zeros: JByteArray<'_>,
+) -> jboolean {
+    guard(&mut env, |env| {
+        // SAFETY: nothing else uses the array, and `vacate` neither calls Java nor waits for it.
+        let mut pinned = unsafe { zeros.get_elements_critical(env, ReleaseMode::NoCopyBack) }?;
+        // SAFETY: the shim never writes to the array.
+        Ok(unsafe { vacate(bytemuck::cast_slice_mut(&mut pinned)) })
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -60,7 +89,10 @@ extern "system" fn Java_dev_spillway_Native_open(
         let host = Arc::new(JavaHost::new(env, &host)?);
         let collector = Collector::new(config::read(env, &config)?, host)?;
         let handle = LAST_HANDLE.fetch_add(1, Ordering::Relaxed) + 1;
-        lock(&TASKS).insert(handle, Arc::new(OpenTask { collector, batch: Mutex::default() }));
+        lock(&TASKS).insert(
+            handle,
+            Arc::new(OpenTask { collector, batch: Mutex::default(), staged: Mutex::default() }),
+        );
         Ok(handle)
     })
 }
@@ -72,14 +104,53 @@ extern "system" fn Java_dev_spillway_Native_collect(
     handle: jlong,
     records: JByteArray<'_>,
     len: jint,
-) {
+) -> jboolean {
     guard(&mut env, |env| {
         let task = task(handle)?;
         let mut batch = lock(&task.batch);
-        copy_in(env, &records, len, &mut batch)?;
-        task.collector.collect(&batch)?;
         batch.reset(USUAL_BATCH);
-        Ok(())
+        copy_in(env, &records, 0, len, &mut batch)?;
+        Ok(unless_interrupted(task.collector.collect(&batch))?.is_some())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_beginLarge(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> jboolean {
+    guard(&mut env, |_| {
+        let task = task(handle)?;
+        let storage = unless_interrupted(task.collector.large_record())?;
+        Ok(storage.map(|storage| *lock(&task.staged) = storage).is_some())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_stage(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    bytes: JByteArray<'_>,
+    offset: jint,
+    len: jint,
+) {
+    guard(&mut env, |env| copy_in(env, &bytes, offset, len, &mut lock(&task(handle)?.staged)))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_collectStaged(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    partition: jint,
+    key_len: jint,
+) {
+    guard(&mut env, |_| {
+        let task = task(handle)?;
+        let record = mem::take(&mut *lock(&task.staged));
+        task.collector.collect_large(partition as u32, record, key_len as usize)
     })
 }
 
@@ -134,10 +205,10 @@ extern "system" fn Java_dev_spillway_Native_close(
 }
 
 /// # Safety
-/// `stream` must be what a running `JavaHost::combine` passed to Java, and in no other use.
-unsafe fn combine_stream<'a>(stream: jlong) -> &'a mut dyn CombineStream {
-    // SAFETY: the caller's promise; `combine` keeps the reference on its stack until Java returns.
-    unsafe { &mut **(stream as *mut &mut dyn CombineStream) }
+/// `call` must be what a running `JavaHost::combine` passed to Java, and in no other use.
+unsafe fn combine_call<'a>(call: jlong) -> &'a mut CombineCall<'a> {
+    // SAFETY: the caller's promise; `combine` keeps the call on its stack until Java returns.
+    unsafe { &mut *(call as *mut CombineCall<'a>) }
 }
 
 #[unsafe(no_mangle)]
@@ -148,7 +219,7 @@ extern "system" fn Java_dev_spillway_Native_pull(
 ) -> jobject {
     guard(&mut env, |env| {
         // SAFETY: the shim's `CombineStream` makes one call at a time, and none after `combine`.
-        match unsafe { combine_stream(stream) }.pull()? {
+        match unsafe { combine_call(stream) }.stream.pull()? {
             Some(records) => Ok(host::lend(env, records)?.into_raw()),
             None => Ok(std::ptr::null_mut()),
         }
@@ -164,9 +235,43 @@ extern "system" fn Java_dev_spillway_Native_push(
     len: jint,
 ) {
     guard(&mut env, |env| {
-        let mut batch = Block::default();
-        copy_in(env, &records, len, &mut batch)?;
+        let mut batch = ByteBuf::default();
+        copy_in(env, &records, 0, len, &mut batch)?;
         // SAFETY: as in `pull`.
-        unsafe { combine_stream(stream) }.push(&batch)
+        unsafe { combine_call(stream) }.stream.push(&batch)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_stageCombined(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    stream: jlong,
+    is_first: jboolean,
+    bytes: JByteArray<'_>,
+    offset: jint,
+    len: jint,
+) {
+    guard(&mut env, |env| {
+        // SAFETY: as in `pull`.
+        let staged = &mut unsafe { combine_call(stream) }.staged;
+        if is_first {
+            staged.clear();
+        }
+        copy_in(env, &bytes, offset, len, staged)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_pushStaged(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    stream: jlong,
+    key_len: jint,
+) {
+    guard(&mut env, |_| {
+        // SAFETY: as in `pull`.
+        let call = unsafe { combine_call(stream) };
+        call.stream.push_large(mem::take(&mut call.staged), key_len as usize)
     })
 }

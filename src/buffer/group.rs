@@ -2,8 +2,8 @@
 
 use byteorder::{ByteOrder, LE};
 
-use crate::format::{Record, vint};
 use crate::memory::copy_short;
+use crate::record::{Record, vint};
 
 /// A grouped key's value in the store.
 #[derive(Clone, Copy)]

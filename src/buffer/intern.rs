@@ -9,11 +9,10 @@ use super::probe::Probe;
 use super::store::{ENTRY_SIZE, SLACK, Store};
 use super::table::{Lookup, Table};
 use crate::error::{Error, Result};
-use crate::format::batch::PARTITION_SIZE;
-use crate::format::{Record, vint};
-use crate::host::Host;
 use crate::memory::{Region, prefetch};
 use crate::order::KeyOrder;
+use crate::record::batch::PARTITION_SIZE;
+use crate::record::{Record, vint};
 
 /// Records are looked up this many at a time, so that their cache misses overlap.
 const GROUP: usize = 64;
@@ -26,14 +25,13 @@ pub struct Interner {
     log: Region,
     log_len: usize,
     records: usize,
-    bytes_added: u64,
 }
 
 impl Interner {
     pub fn new(mode: Mode, capacity: usize) -> Result<Self> {
-        let log = Region::new(if let Mode::Grouped { .. } = mode { capacity } else { 0 })?;
+        let log = Region::growing_to(if let Mode::Grouped { .. } = mode { capacity } else { 0 })?;
         let (hasher, table) = (RandomState::default(), Some(Table::new()?));
-        Ok(Self { mode, hasher, table, log, log_len: 0, records: 0, bytes_added: 0 })
+        Ok(Self { mode, hasher, table, log, log_len: 0, records: 0 })
     }
 
     pub fn mode(&self) -> Mode {
@@ -44,8 +42,17 @@ impl Interner {
         self.records
     }
 
-    pub fn bytes_added(&self) -> u64 {
-        self.bytes_added
+    /// The memory that the filling takes now, or will take when it is sorted.
+    pub fn used(&self, store: &Store) -> usize {
+        self.used_with(self.table.as_ref().map_or(0, Table::memory), store)
+    }
+
+    /// The size of the log once it is sorted.
+    pub fn sorted_log(&self) -> usize {
+        match self.mode {
+            Mode::Grouped { keys_may_tie: false } => self.log_len - KEY_REFERENCE * self.records,
+            _ => self.log_len,
+        }
     }
 
     /// Frees the table, and returns the log of a grouped buffer.
@@ -62,8 +69,11 @@ impl Interner {
         store: &mut Store,
         allowance: usize,
         order: &KeyOrder,
-        host: &dyn Host,
     ) -> Result<usize> {
+        if let Mode::Grouped { .. } = self.mode {
+            // An item is no longer than its record.
+            self.log.reserve(self.log_len + batch.len().min(allowance) + SLACK)?;
+        }
         let mut table = self.table.take().ok_or(Error::Closed)?;
         let mut probes = [Probe::default(); GROUP];
         let (slot_size, value_copies) = match self.mode {
@@ -74,13 +84,13 @@ impl Interner {
         'batch: while taken < batch.len()
             && self.make_room_for_group(&mut table, store, allowance)?
         {
-            let mut room = self.room(&table, store, allowance);
+            let mut room = allowance.saturating_sub(self.used_with(table.memory(), store));
             let len = self.look_ahead(batch, taken, &table, store, &mut probes)?;
             let mut rest = &probes[..len];
             loop {
                 let known = self.add_known(batch, rest, &table, store.bytes(), &mut room);
                 taken = rest[..known].last().map_or(taken, |probe| probe.record.end);
-                let Some((probe, behind)) = rest[known..].split_first() else { break };
+                let Some((probe, after)) = rest[known..].split_first() else { break };
                 let record = probe.record;
                 let mut cost =
                     value_copies * (KEY_REFERENCE + vint::MAX_LENGTH_SIZE + record.value_len());
@@ -92,21 +102,20 @@ impl Interner {
                         Lookup::Free(free) => {
                             let key = record.key_in(batch);
                             cost += PARTITION_SIZE + Record::MAX_HEADER + key.len() + slot_size;
-                            cost += ENTRY_SIZE + store.prepare_sort_key(key, order, host)?;
+                            cost += ENTRY_SIZE + store.prepare_sort_key(key, order)?;
                             if cost > room {
                                 break 'batch;
                             }
-                            let stored = store.push_key(probe.partition, key, slot_size);
+                            let stored = store.push_key(probe.partition, key, slot_size)?;
                             table.insert(free, probe.hash, stored.start);
                             stored
                         }
                     };
                 self.add_value(batch, record, store.bytes(), stored)?;
-                (room, taken, rest) = (room - cost, record.end, behind);
+                (room, taken, rest) = (room - cost, record.end, after);
             }
         }
         self.table = Some(table);
-        self.bytes_added += taken as u64;
         Ok(taken)
     }
 
@@ -173,23 +182,19 @@ impl Interner {
         allowance: usize,
     ) -> Result<bool> {
         let keys = store.count() + GROUP;
-        if keys > table.slot_count() / 2 && self.used(store) + 3 * table.memory() <= allowance {
+        if keys > table.slot_count() / 2 && self.filled(store) + 3 * table.memory() <= allowance {
             table.grow()?;
         }
         Ok(keys <= table.slot_count() / 8 * 7)
     }
 
-    fn used(&self, store: &Store) -> usize {
+    fn filled(&self, store: &Store) -> usize {
         2 * SLACK + store.len() + store.overhang() + self.log_len + self.log.overhang()
     }
 
-    fn room(&self, table: &Table, store: &Store, allowance: usize) -> usize {
-        let sorted_log = match self.mode {
-            Mode::Grouped { keys_may_tie: false } => self.log_len - KEY_REFERENCE * self.records,
-            _ => self.log_len,
-        };
-        let for_sorting = ENTRY_SIZE * store.count() + sorted_log;
-        allowance.saturating_sub(self.used(store) + for_sorting.max(table.memory()))
+    fn used_with(&self, table_memory: usize, store: &Store) -> usize {
+        let for_sorting = ENTRY_SIZE * store.count() + self.sorted_log();
+        self.filled(store) + for_sorting.max(table_memory)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Holds records until they are sorted.
 //!
 //! A buffer charges each record for everything that sorting it will need, so a sort never takes it
-//! past its capacity. Offsets are 31 bits.
+//! past its allowance. Offsets are 31 bits.
 
 pub mod group;
 mod intern;
@@ -16,11 +16,11 @@ use intern::Interner;
 pub use policy::Policy;
 pub use staging::counts_to_starts;
 use store::Store;
-pub use store::{SortKeys, StoreParts};
+pub use store::{SortKeyPlace, StoreParts};
 
 use crate::error::Result;
-use crate::host::Host;
 use crate::order::KeyOrder;
+use crate::record::batch::PARTITION_SIZE;
 
 /// How one filling of a buffer keeps its records.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,31 +39,42 @@ pub enum Mode {
 pub struct Buffer {
     store: Store,
     interner: Option<Interner>,
-    capacity: usize,
-    /// The part of the capacity that may be used now. The rest is still another buffer's.
+    /// The size that it usually reaches, which decides on huge pages.
+    usual_size: usize,
     allowance: usize,
+    /// The size of the records as their batches had them.
+    bytes_added: usize,
 }
 
 impl Buffer {
-    pub fn new(capacity: usize, partitions: u32, order: &KeyOrder) -> Result<Self> {
-        let store = Store::new(capacity, partitions, order.stores_sort_keys())?;
-        Ok(Self { store, interner: None, capacity, allowance: capacity })
+    /// It takes no record until it has an allowance.
+    pub fn new(usual_size: usize, partitions: u32, order: &KeyOrder) -> Result<Self> {
+        let store = Store::new(usual_size, partitions, order.stores_sort_keys())?;
+        Ok(Self { store, interner: None, usual_size, allowance: 0, bytes_added: 0 })
     }
 
     pub fn is_empty(&self) -> bool {
         self.store.is_empty()
     }
 
-    pub fn capacity(&self) -> usize {
-        self.capacity
+    /// The memory that the records take, with all that sorting them will need.
+    pub fn used(&self) -> usize {
+        self.interner.as_ref().map_or(self.store.used(), |interner| interner.used(&self.store))
     }
 
-    pub fn allow(&mut self, allowance: usize) {
-        self.allowance = allowance.min(self.capacity);
+    /// How much of `memory` the buffer can fill.
+    pub fn usable(&self, memory: usize) -> usize {
+        self.store.usable(memory)
     }
 
-    pub fn is_held_back(&self) -> bool {
-        self.allowance < self.capacity
+    /// Sets the memory that the buffer may take, and gives back what it has beyond that.
+    pub fn allow(&mut self, memory: usize) -> Result<()> {
+        self.allowance = self.usable(memory);
+        self.store.trim(self.allowance)
+    }
+
+    pub fn bytes_added(&self) -> usize {
+        self.bytes_added
     }
 
     pub fn mode(&self) -> Mode {
@@ -75,8 +86,8 @@ impl Buffer {
         self.interner = None;
         if mode != Mode::Plain {
             // Pages left by an earlier filling would be resident beside the table and the log.
-            self.store.remap()?;
-            self.interner = Some(Interner::new(mode, self.capacity)?);
+            self.store.remap(self.usual_size)?;
+            self.interner = Some(Interner::new(mode, self.usual_size)?);
         }
         Ok(())
     }
@@ -93,31 +104,33 @@ impl Buffer {
 
     /// The size of the records as a spill would hold them, at most.
     pub fn spill_size(&self) -> u64 {
-        match &self.interner {
-            Some(interner) if matches!(interner.mode(), Mode::Grouped { .. }) => {
-                interner.bytes_added()
-            }
-            _ => self.store.len() as u64,
+        match self.mode() {
+            Mode::Summed { .. } => self.store.len() as u64,
+            _ => (self.bytes_added - PARTITION_SIZE * self.records()) as u64,
         }
     }
 
     /// Adds records from the start of `batch` while they fit, and returns how many bytes it took.
-    pub fn add(&mut self, batch: &[u8], order: &KeyOrder, host: &dyn Host) -> Result<usize> {
-        match &mut self.interner {
-            Some(interner) => interner.add(batch, &mut self.store, self.allowance, order, host),
-            None => self.store.add(batch, self.allowance, order, host),
-        }
+    pub fn add(&mut self, batch: &[u8], order: &KeyOrder) -> Result<usize> {
+        let taken = match &mut self.interner {
+            Some(interner) => interner.add(batch, &mut self.store, self.allowance, order),
+            None => self.store.add(batch, self.allowance, order),
+        }?;
+        self.bytes_added += taken;
+        Ok(taken)
     }
 
     /// Ends the filling, and gives the sort the records and the log of a grouped buffer.
-    pub fn seal(&mut self) -> (StoreParts<'_>, Option<Log<'_>>) {
-        (self.store.parts(), self.interner.as_mut().and_then(Interner::seal))
+    pub fn seal(&mut self) -> Result<(StoreParts<'_>, Option<Log<'_>>)> {
+        let spare = self.interner.as_ref().map_or(0, Interner::sorted_log);
+        let log = self.interner.as_mut().and_then(Interner::seal);
+        Ok((self.store.parts(spare)?, log))
     }
 
-    /// Empties the buffer, and gives back its memory beyond `capacity`.
-    pub fn recycle(&mut self, capacity: usize) {
-        self.store.clear(capacity);
-        self.interner = None;
-        (self.capacity, self.allowance) = (capacity, capacity);
+    /// Empties the buffer, and gives back its memory beyond `memory`.
+    pub fn recycle(&mut self, memory: usize) -> Result<()> {
+        self.store.clear();
+        (self.interner, self.bytes_added) = (None, 0);
+        self.allow(memory)
     }
 }

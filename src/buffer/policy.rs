@@ -48,7 +48,7 @@ impl Policy {
         };
     }
 
-    fn grouping_pays(&self, batch: &[u8], comparisons_are_dear: bool) -> Result<bool> {
+    fn grouping_pays(&self, batch: &[u8], comparisons_are_expensive: bool) -> Result<bool> {
         // A fixed seed, so that a task that runs again spills at the same records.
         let (hasher, mut hashes) = (FixedState::default(), Vec::new());
         let (mut at, mut value_bytes) = (0, 0);
@@ -61,6 +61,7 @@ impl Policy {
         let repeats = hashes.windows(2).filter(|pair| pair[0] == pair[1]).count();
         // Grouping holds each value twice, in place of its key and entry.
         let saves_memory = 2 * value_bytes < at + ENTRY_SIZE * hashes.len();
-        Ok(repeats * RECORDS_PER_REPEAT > hashes.len() && (saves_memory || comparisons_are_dear))
+        Ok(repeats * RECORDS_PER_REPEAT > hashes.len()
+            && (saves_memory || comparisons_are_expensive))
     }
 }

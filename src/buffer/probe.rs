@@ -6,9 +6,9 @@ use std::hash::{BuildHasher, Hasher};
 use byteorder::{ByteOrder, LE};
 
 use crate::error::Result;
-use crate::format::Record;
-use crate::format::batch::{self, PARTITION_SIZE};
 use crate::memory::window;
+use crate::record::Record;
+use crate::record::batch::{self, PARTITION_SIZE};
 
 const HEAD: usize = size_of::<u128>();
 

@@ -4,8 +4,8 @@
 //! each cache line once and touches few pages.
 
 use crate::error::Result;
-use crate::format::vint;
-use crate::memory::{Block, copy_short};
+use crate::memory::{ByteBuf, copy_short};
+use crate::record::vint;
 
 /// With more partitions than this, a batch has too few records of each to form a stretch.
 const MAX_CLUSTERED: usize = 1024;
@@ -24,8 +24,8 @@ pub struct Staging {
     items: Vec<Item>,
     order: Vec<u32>,
     next_place: Vec<u32>,
-    /// Each behind its length.
-    sort_keys: Block,
+    /// Each after its length.
+    sort_keys: ByteBuf,
 }
 
 impl Staging {

@@ -1,35 +1,34 @@
-//! Records end to end, each behind its partition. Under an encoded order, each is followed by its sort
-//! key. The sort's entries go behind the last record.
+//! Records end to end, each after its partition. Under an encoded order, each is followed by its sort
+//! key. The sort's entries go after the last record.
 
 use std::ops::Range;
 
 use super::staging::Staging;
 use crate::error::Result;
-use crate::format::batch::{self, PARTITION_SIZE};
-use crate::format::{Record, vint};
-use crate::host::Host;
 use crate::memory::{Region, zeroed};
-use crate::order::piece::Piece;
+use crate::order::prefix::Prefix;
 use crate::order::{Direct, KeyOrder};
+use crate::record::batch::{self, PARTITION_SIZE};
+use crate::record::{Record, vint};
 
-pub(super) const ENTRY_SIZE: usize = size_of::<Piece>();
+pub(super) const ENTRY_SIZE: usize = size_of::<Prefix>();
 
 /// Covers the entries' alignment, and reads and writes of a fixed size near the end.
 pub(super) const SLACK: usize = 64;
 
 /// Where a stored record's sort key is.
 #[derive(Clone, Copy)]
-pub enum SortKeys {
+pub enum SortKeyPlace {
     InKey(Direct),
-    BehindRecord,
+    AfterRecord,
 }
 
-impl SortKeys {
+impl SortKeyPlace {
     #[inline(always)]
     pub fn locate(self, bytes: &[u8], record: Record) -> Range<usize> {
         match self {
             Self::InKey(direct) => direct.sort_key(bytes, record),
-            Self::BehindRecord => {
+            Self::AfterRecord => {
                 let (len, start) = vint::read_length(bytes, record.end).expect("a stored sort key");
                 start..start + len
             }
@@ -54,13 +53,14 @@ pub struct StoreParts<'a> {
     pub records_end: usize,
     pub has_sort_keys: bool,
     pub partition_counts: &'a mut [u32],
-    pub entries: &'a mut [Piece],
+    pub entries: &'a mut [Prefix],
     pub spare: &'a mut [u8],
 }
 
 impl Store {
     pub(super) fn new(capacity: usize, partitions: u32, has_sort_keys: bool) -> Result<Self> {
-        let (region, partition_counts) = (Region::new(capacity)?, zeroed(partitions as usize)?);
+        let (region, partition_counts) =
+            (Region::growing_to(capacity)?, zeroed(partitions as usize)?);
         let (sort_key, staging) = Default::default();
         Ok(Self { region, len: 0, count: 0, partition_counts, has_sort_keys, sort_key, staging })
     }
@@ -90,14 +90,28 @@ impl Store {
         &mut self.region
     }
 
-    pub(super) fn clear(&mut self, capacity: usize) {
-        self.region.truncate(capacity);
+    /// The memory of the records and their entries.
+    pub(super) fn used(&self) -> usize {
+        SLACK + self.len + ENTRY_SIZE * self.count
+    }
+
+    pub(super) fn usable(&self, memory: usize) -> usize {
+        self.region.usable(memory)
+    }
+
+    /// Gives back what is mapped beyond `memory` and the records.
+    pub(super) fn trim(&mut self, memory: usize) -> Result<()> {
+        self.region.resize(memory.max(self.used()).min(self.region.len()))
+    }
+
+    pub(super) fn clear(&mut self) {
         self.partition_counts.fill(0);
         (self.len, self.count) = (0, 0);
     }
 
-    pub(super) fn remap(&mut self) -> Result<()> {
-        self.region = Region::new(self.region.len())?;
+    /// Gives back all pages of an empty store.
+    pub(super) fn remap(&mut self, capacity: usize) -> Result<()> {
+        self.region = Region::growing_to(capacity)?;
         Ok(())
     }
 
@@ -107,14 +121,16 @@ impl Store {
         batch: &[u8],
         allowance: usize,
         order: &KeyOrder,
-        host: &dyn Host,
     ) -> Result<usize> {
-        let mut room = allowance.saturating_sub(SLACK + self.len + ENTRY_SIZE * self.count);
+        if self.region.len() < allowance {
+            self.region.resize(allowance)?;
+        }
+        let mut room = allowance.saturating_sub(self.used());
         let (mut taken, mut count) = (0, 0);
         while taken < batch.len() {
             let (partition, record) = batch::read(batch, taken, self.partitions())?;
             let size = record.end - taken;
-            let sort_key_size = self.prepare_sort_key(record.key_in(batch), order, host)?;
+            let sort_key_size = self.prepare_sort_key(record.key_in(batch), order)?;
             let Some(rest) = room.checked_sub(size + sort_key_size + ENTRY_SIZE) else { break };
             self.staging.push(
                 partition,
@@ -132,21 +148,24 @@ impl Store {
 
     /// Builds the sort key of the next record, and returns the room that it needs.
     #[inline(always)]
-    pub(super) fn prepare_sort_key(
-        &mut self,
-        key: &[u8],
-        order: &KeyOrder,
-        host: &dyn Host,
-    ) -> Result<usize> {
+    pub(super) fn prepare_sort_key(&mut self, key: &[u8], order: &KeyOrder) -> Result<usize> {
         if !self.has_sort_keys {
             return Ok(0);
         }
-        order.admit(key, &mut self.sort_key, host)?;
+        order.admit(key, &mut self.sort_key)?;
         Ok(self.sort_key.len() + if self.sort_key.len() < 0x80 { 1 } else { vint::MAX_LENGTH_SIZE })
     }
 
     /// Adds `key`, whose sort key has been prepared, with a value of zeros.
-    pub(super) fn push_key(&mut self, partition: u32, key: &[u8], value_len: usize) -> Record {
+    pub(super) fn push_key(
+        &mut self,
+        partition: u32,
+        key: &[u8],
+        value_len: usize,
+    ) -> Result<Record> {
+        let size = PARTITION_SIZE + Record::MAX_HEADER + key.len() + value_len;
+        self.region
+            .reserve(self.len + size + vint::MAX_LENGTH_SIZE + self.sort_key.len() + SLACK)?;
         let start = self.len + PARTITION_SIZE;
         self.region[self.len..start].copy_from_slice(&partition.to_le_bytes());
         let record = Record::write_key(&mut self.region, start, key, key.len(), value_len);
@@ -154,7 +173,7 @@ impl Store {
         self.end_record(record.end);
         self.partition_counts[partition as usize] += 1;
         self.count += 1;
-        record
+        Ok(record)
     }
 
     #[inline(always)]
@@ -167,17 +186,21 @@ impl Store {
         }
     }
 
-    pub fn parts(&mut self) -> StoreParts<'_> {
+    /// Divides the memory, and leaves `spare` bytes after the entries.
+    pub fn parts(&mut self, spare: usize) -> Result<StoreParts<'_>> {
+        if self.region.len() < self.used() + spare {
+            self.region.resize(self.used() + spare)?;
+        }
         let entries_start = (self.len + SLACK / 2).next_multiple_of(ENTRY_SIZE);
         let (records, rest) = self.region.split_at_mut(entries_start);
         let (entries, spare) = rest.split_at_mut(ENTRY_SIZE * self.count);
-        StoreParts {
+        Ok(StoreParts {
             records,
             records_end: self.len,
             has_sort_keys: self.has_sort_keys,
             partition_counts: &mut self.partition_counts,
             entries: bytemuck::cast_slice_mut(entries),
             spare,
-        }
+        })
     }
 }

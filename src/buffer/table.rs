@@ -19,7 +19,10 @@ impl Table {
     }
 
     fn with_bits(bits: u32) -> Result<Self> {
-        Ok(Self { region: Region::resident(size_of::<u64>() << bits)?, bits })
+        let mut region = Region::dense(size_of::<u64>() << bits)?;
+        // A page that is read before it is written faults twice, and stalls the other cores.
+        region.fill(0);
+        Ok(Self { region, bits })
     }
 
     pub fn slot_count(&self) -> usize {

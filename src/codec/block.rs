@@ -2,45 +2,41 @@
 
 use std::mem;
 
-use super::failure;
+use super::RawCodec;
 use crate::config::Codec;
 use crate::error::{Error, Result};
 use crate::host::Filter;
-use crate::memory::Block;
+use crate::memory::{ByteBuf, reserve};
 
 /// Writes shorter than this share a block with the next, such as a segment's end mark.
 const SHORT_WRITE: usize = 4 << 10;
 
-enum Compressor {
-    Snappy(Box<snap::raw::Encoder>),
-    Lz4,
-}
-
 pub struct BlockStream {
-    compressor: Compressor,
+    compressor: RawCodec,
     /// The most input whose worst-case output still fits the reader's buffer.
     max_input: usize,
     pending: Vec<u8>,
-    compressed: Block,
+    compressed: ByteBuf,
 }
 
 impl BlockStream {
     /// `None` for the other codecs.
     pub fn of(codec: Codec) -> Result<Option<Self>> {
-        let (compressor, max_input) = match codec {
-            Codec::Snappy { reader_buffer: size } => {
-                let encoder = Box::new(snap::raw::Encoder::new());
-                (Compressor::Snappy(encoder), size.saturating_sub(size / 6 + 32))
-            }
-            Codec::Lz4 { reader_buffer: size } => {
-                (Compressor::Lz4, size.saturating_sub(size / 255 + 16))
-            }
-            _ => return Ok(None),
+        let Some(compressor) = RawCodec::of(codec) else { return Ok(None) };
+        let max_input = match codec {
+            Codec::Snappy { reader_buffer: size } => size.saturating_sub(size / 6 + 32),
+            Codec::Lz4 { reader_buffer: size } => size.saturating_sub(size / 255 + 16),
+            _ => 0,
         };
         if max_input == 0 {
             return Err(Error::Malformed("codec buffer size"));
         }
-        Ok(Some(Self { compressor, max_input, pending: Vec::new(), compressed: Block::default() }))
+        Ok(Some(Self {
+            compressor,
+            max_input,
+            pending: Vec::new(),
+            compressed: ByteBuf::default(),
+        }))
     }
 
     /// Appends what any stream of this codec makes of `input` after a `finish`, or nothing if that
@@ -51,26 +47,14 @@ impl BlockStream {
 
     fn write_blocks(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
         for raw in input.chunks(self.max_input) {
-            match &mut self.compressor {
-                Compressor::Snappy(encoder) => {
-                    self.compressed.resize(snap::raw::max_compress_len(raw.len()))?;
-                    let len = encoder.compress(raw, &mut self.compressed).map_err(failure)?;
-                    self.compressed.resize(len)?;
-                }
-                Compressor::Lz4 => compress_lz4(raw, &mut self.compressed)?,
-            }
+            self.compressor.compress(raw, &mut self.compressed)?;
+            reserve(out, 2 * size_of::<u32>() + self.compressed.len())?;
             out.extend((raw.len() as u32).to_be_bytes());
             out.extend((self.compressed.len() as u32).to_be_bytes());
             out.extend_from_slice(&self.compressed);
         }
         Ok(())
     }
-}
-
-pub(super) fn compress_lz4(raw: &[u8], compressed: &mut Block) -> Result<()> {
-    compressed.resize(lz4_flex::block::get_maximum_output_size(raw.len()))?;
-    let len = lz4_flex::block::compress_into(raw, compressed).map_err(failure)?;
-    compressed.resize(len)
 }
 
 impl Filter for BlockStream {

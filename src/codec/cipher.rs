@@ -6,11 +6,12 @@ use ctr::Ctr128BE;
 
 use crate::error::{Error, Result};
 use crate::host::Filter;
+use crate::memory::append;
 
 type Iv = [u8; 16];
 type Keystream = Box<dyn FnMut(&mut [u8]) + Send>;
 
-fn random<const N: usize>() -> Result<[u8; N]> {
+pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes)
         .map_err(|cause| Error::system("get random bytes")(std::io::Error::other(cause)))?;
@@ -56,7 +57,7 @@ impl Filter for AesSegments<'_> {
     fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
         let keystream = self.keystream.as_mut().expect("a segment has begun");
         let start = out.len();
-        out.extend_from_slice(input);
+        append(out, input)?;
         keystream(&mut out[start..]);
         Ok(())
     }

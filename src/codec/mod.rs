@@ -2,22 +2,23 @@
 
 mod block;
 mod cipher;
-mod packing;
+mod raw;
 mod stream;
 
 pub use block::BlockStream;
-pub use cipher::SpillKey;
-pub use packing::{Packer, Packing};
+pub use cipher::{SpillKey, random};
+pub use raw::RawCodec;
+pub use stream::started;
 
 use crate::config::{Cipher, Codec};
 use crate::error::Result;
-use crate::host::{Filter, FilterKind, Host};
+use crate::host::{Filter, FilterKind, Filters};
 
-pub fn output_codec(codec: Codec, host: &dyn Host) -> Result<Option<Box<dyn Filter + '_>>> {
+pub fn output_codec(codec: Codec, host: &dyn Filters) -> Result<Option<Box<dyn Filter + '_>>> {
     Ok(Some(match codec {
         Codec::None => return Ok(None),
-        Codec::Zlib { level } => Box::new(stream::Deflate::zlib(level)),
-        Codec::Gzip { level } => Box::new(stream::Deflate::gzip(level)),
+        Codec::Zlib { level } => Box::new(stream::Deflate::zlib(level)?),
+        Codec::Gzip { level } => Box::new(stream::Deflate::gzip(level)?),
         Codec::Snappy { .. } | Codec::Lz4 { .. } => {
             return Ok(BlockStream::of(codec)?.map(|stream| Box::new(stream) as _));
         }
@@ -29,7 +30,10 @@ pub fn output_codec(codec: Codec, host: &dyn Host) -> Result<Option<Box<dyn Filt
     }))
 }
 
-pub fn output_cipher<'a>(cipher: &'a Cipher, host: &'a dyn Host) -> Option<Box<dyn Filter + 'a>> {
+pub fn output_cipher<'a>(
+    cipher: &'a Cipher,
+    host: &'a dyn Filters,
+) -> Option<Box<dyn Filter + 'a>> {
     match cipher {
         Cipher::None => None,
         Cipher::Aes { key } => Some(Box::new(cipher::AesSegments::new(key))),
@@ -37,6 +41,6 @@ pub fn output_cipher<'a>(cipher: &'a Cipher, host: &'a dyn Host) -> Option<Box<d
     }
 }
 
-fn failure(cause: impl ToString) -> crate::error::Error {
+pub fn failure(cause: impl ToString) -> crate::error::Error {
     crate::error::Error::system("compress")(std::io::Error::other(cause.to_string()))
 }

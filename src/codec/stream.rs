@@ -1,32 +1,39 @@
 //! The codecs whose segment is one stream in the library's own format.
 
+use std::io::ErrorKind;
+
 use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 
 use super::failure;
-use crate::error::Result;
+use crate::error::{Error, Result, catching};
 use crate::host::Filter;
+use crate::memory::reserve;
 
 /// The room that a compressor gets for each step.
 const STEP: usize = 64 << 10;
 
+/// These libraries panic where they get no memory for their state.
+pub fn started<T>(start: impl FnOnce() -> T) -> Result<T> {
+    catching(|| Ok(start()))
+        .map_err(|_| Error::system("allocate the codec's memory")(ErrorKind::OutOfMemory.into()))
+}
+
 pub struct Deflate {
     compressor: flate2::Compress,
-    /// Gzip is bare deflate between a header and this checksum of the input.
-    gzip_checksum: Option<flate2::Crc>,
 }
 
 impl Deflate {
-    /// Magic, deflate, no flags, no time, no extra flags, unknown system.
-    const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
+    const WINDOW_BITS: u8 = 15;
 
-    pub fn zlib(level: u32) -> Self {
-        let compressor = flate2::Compress::new(flate2::Compression::new(level), true);
-        Self { compressor, gzip_checksum: None }
+    pub fn zlib(level: u32) -> Result<Self> {
+        started(|| Self {
+            compressor: flate2::Compress::new(flate2::Compression::new(level), true),
+        })
     }
 
-    pub fn gzip(level: u32) -> Self {
-        let compressor = flate2::Compress::new(flate2::Compression::new(level), false);
-        Self { compressor, gzip_checksum: Some(flate2::Crc::new()) }
+    pub fn gzip(level: u32) -> Result<Self> {
+        let level = flate2::Compression::new(level);
+        started(|| Self { compressor: flate2::Compress::new_gzip(level, Self::WINDOW_BITS) })
     }
 
     fn step(
@@ -35,25 +42,18 @@ impl Deflate {
         out: &mut Vec<u8>,
         flush: flate2::FlushCompress,
     ) -> Result<flate2::Status> {
-        out.reserve(STEP);
+        reserve(out, STEP)?;
         self.compressor.compress_vec(input, out, flush).map_err(failure)
     }
 }
 
 impl Filter for Deflate {
-    fn begin(&mut self, _offset: u64, out: &mut Vec<u8>) -> Result<()> {
+    fn begin(&mut self, _offset: u64, _out: &mut Vec<u8>) -> Result<()> {
         self.compressor.reset();
-        if let Some(checksum) = &mut self.gzip_checksum {
-            checksum.reset();
-            out.extend(Self::GZIP_HEADER);
-        }
         Ok(())
     }
 
     fn write(&mut self, mut input: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        if let Some(checksum) = &mut self.gzip_checksum {
-            checksum.update(input);
-        }
         while !input.is_empty() {
             let before = self.compressor.total_in();
             self.step(input, out, flate2::FlushCompress::None)?;
@@ -64,10 +64,6 @@ impl Filter for Deflate {
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         while self.step(&[], out, flate2::FlushCompress::Finish)? != flate2::Status::StreamEnd {}
-        if let Some(checksum) = &self.gzip_checksum {
-            out.extend(checksum.sum().to_le_bytes());
-            out.extend((self.compressor.total_in() as u32).to_le_bytes());
-        }
         Ok(())
     }
 }
@@ -85,21 +81,22 @@ impl Bzip2 {
     }
 
     fn compressor(&mut self) -> &mut bzip2::Compress {
-        self.compressor
-            .get_or_insert_with(|| bzip2::Compress::new(self.block_size, self.work_factor))
+        self.compressor.as_mut().expect("a segment has begun")
     }
 }
 
 impl Filter for Bzip2 {
     fn begin(&mut self, _offset: u64, _out: &mut Vec<u8>) -> Result<()> {
         self.compressor = None;
+        self.compressor =
+            Some(started(|| bzip2::Compress::new(self.block_size, self.work_factor))?);
         Ok(())
     }
 
     fn write(&mut self, mut input: &[u8], out: &mut Vec<u8>) -> Result<()> {
         let compressor = self.compressor();
         while !input.is_empty() {
-            out.reserve(STEP);
+            reserve(out, STEP)?;
             let before = compressor.total_in();
             compressor.compress_vec(input, out, bzip2::Action::Run).map_err(failure)?;
             input = &input[(compressor.total_in() - before) as usize..];
@@ -109,7 +106,7 @@ impl Filter for Bzip2 {
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
         loop {
-            out.reserve(STEP);
+            reserve(out, STEP)?;
             let status = self.compressor().compress_vec(&[], out, bzip2::Action::Finish);
             if status.map_err(failure)? == bzip2::Status::StreamEnd {
                 return Ok(());
@@ -122,13 +119,13 @@ pub struct Zstd(zstd::stream::raw::Encoder<'static>);
 
 impl Zstd {
     pub fn new(level: i32) -> Result<Self> {
-        zstd::stream::raw::Encoder::new(level).map(Self).map_err(failure)
+        started(|| zstd::stream::raw::Encoder::new(level))?.map(Self).map_err(failure)
     }
 
-    fn room(out: &mut Vec<u8>) -> OutBuffer<'_, Vec<u8>> {
-        out.reserve(STEP);
+    fn room(out: &mut Vec<u8>) -> Result<OutBuffer<'_, Vec<u8>>> {
+        reserve(out, STEP)?;
         let len = out.len();
-        OutBuffer::around_pos(out, len)
+        Ok(OutBuffer::around_pos(out, len))
     }
 }
 
@@ -140,13 +137,13 @@ impl Filter for Zstd {
     fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
         let mut rest = InBuffer::around(input);
         while rest.pos() < input.len() {
-            self.0.run(&mut rest, &mut Self::room(out)).map_err(failure)?;
+            self.0.run(&mut rest, &mut Self::room(out)?).map_err(failure)?;
         }
         Ok(())
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        while self.0.finish(&mut Self::room(out), true).map_err(failure)? > 0 {}
+        while self.0.finish(&mut Self::room(out)?, true).map_err(failure)? > 0 {}
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use crate::merge::MergeLimits;
 
 const MIN_CHUNK: usize = 8 << 10;
 const MAX_CHUNK: usize = 256 << 10;
-const MIN_BUFFER: usize = 64 << 10;
+pub const MIN_BUFFER: usize = 64 << 10;
 
 /// In chunks: the scratch of one sort.
 const SCRATCH_CHUNKS: usize = 4;
@@ -13,49 +13,59 @@ const SCRATCH_CHUNKS: usize = 4;
 /// In chunks: two sorts' scratch, both queues, the writer's staging, and the combiner's batches.
 const OVERHEAD_CHUNKS: usize = 24;
 
-/// One pass may read this many runs even if the job's merge factor is lower: a run costs one
-/// descriptor and one chunk, and a second pass costs all the data again.
-const WIDE_MERGE: usize = 256;
+/// More keys at once would save the host's comparator little. `MemoryPlan` in the shim knows this.
+const MAX_HOST: usize = 16 << 20;
 
-/// A spill is cut into about this many files, but none of fewer chunks than `MIN_SPILL_FILE`.
-const FILES_PER_SPILL: u64 = 8;
-const MIN_SPILL_FILE: u64 = 8;
+/// One pass may read this many runs even if the job's merge factor is lower: a run costs one chunk,
+/// and a second pass costs all the data again.
+const WIDE_MERGE: usize = 256;
 
 pub struct Budget {
     pub chunk: usize,
     pub scratch: usize,
     /// For keys on their way through the host's comparator.
     pub host: usize,
-    /// For the buffers together, and later for the merge.
+    /// For the records together, and later for the merge.
     pub working: usize,
     /// As large as the job allows, so that a task that fits writes its output once.
     pub first_buffer: usize,
     /// Half, so that one buffer fills while the other is spilled.
     pub later_buffer: usize,
+    /// The size of stock's buffer, and how much of it fills before a spill.
+    pub stock_buffer: usize,
+    pub stock_spill: usize,
     merge_runs: usize,
 }
 
 impl Budget {
     pub fn new(config: &Config) -> Self {
+        let share_of = |memory: usize| (memory as f32 * config.spill_share) as usize;
         let chunk = (config.memory / 128).clamp(MIN_CHUNK, MAX_CHUNK);
         let chunk = 1 << chunk.ilog2();
-        let host = config.memory / 8;
+        let host = (config.memory / 8).min(MAX_HOST);
         let reserved = OVERHEAD_CHUNKS * chunk
             + if config.order_source == OrderSource::Exact { 0 } else { host };
-        let working = config.memory.saturating_sub(reserved).max(2 * MIN_BUFFER);
-        let share = (config.memory as f64 * f64::from(config.spill_share)) as usize;
-        let first_buffer = share.clamp(MIN_BUFFER, working);
-        let later_buffer = first_buffer.min(working / 2);
-        let merge_runs = config.merge_factor.max(WIDE_MERGE);
-        let scratch = SCRATCH_CHUNKS * chunk;
-        Self { chunk, scratch, host, working, first_buffer, later_buffer, merge_runs }
+        let stock_buffer = config.stock_memory.unwrap_or(config.memory);
+        let stock_spill = share_of(stock_buffer);
+        // Given stock's buffer, a task holds what stock spills at once, even if the overhead must then
+        // lie beyond the bound.
+        let least = if config.memory >= stock_buffer { stock_spill } else { 0 };
+        let working = config.memory.saturating_sub(reserved).max(least).max(2 * MIN_BUFFER);
+        let first_buffer = share_of(config.memory).clamp(MIN_BUFFER, working);
+        Self {
+            chunk,
+            scratch: SCRATCH_CHUNKS * chunk,
+            host,
+            working,
+            first_buffer,
+            later_buffer: first_buffer.min(working / 2),
+            stock_buffer,
+            stock_spill,
+            merge_runs: config.merge_factor.max(WIDE_MERGE),
+        }
     }
 
-    pub fn spill_file_size(&self, spill_size: u64) -> u64 {
-        (spill_size / FILES_PER_SPILL).max(MIN_SPILL_FILE * self.chunk as u64)
-    }
-
-    /// The limits of a merge beside `held` bytes of buffer.
+    /// The limits of a merge beside `held` bytes of records.
     pub fn merge_limits(&self, held: usize) -> MergeLimits {
         MergeLimits { runs: self.merge_runs, memory: self.working.saturating_sub(held) }
     }

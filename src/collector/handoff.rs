@@ -1,13 +1,13 @@
-//! Passes full buffers to the spill thread, one at a time, and its runs and failure back.
+//! Passes full rounds to the spill thread, one at a time, and its runs and failure back.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::round::Round;
 use super::wait::{Outcome, wait_while};
 use crate::buffer::Buffer;
 use crate::error::{Error, Result};
-use crate::format::Run;
-use crate::host::Host;
-use crate::monitor::lock;
+use crate::monitor::{Monitor, lock};
+use crate::spill::Run;
 
 #[derive(Default)]
 pub struct Handoff {
@@ -17,8 +17,9 @@ pub struct Handoff {
 
 #[derive(Default)]
 struct State {
-    full: Option<Buffer>,
+    full: Option<Round>,
     spilling: bool,
+    is_awaited: bool,
     spare: Option<Buffer>,
     runs: Vec<Run>,
     outcome: Outcome,
@@ -40,31 +41,45 @@ impl Handoff {
         lock(&self.state).spilling
     }
 
-    pub fn wait_until_idle(&self, host: &dyn Host) -> Result<()> {
-        self.idle(host).map(drop)
+    /// Whether the thread that stores records is waiting for a spill, as stock's mapper would be.
+    pub fn is_awaited(&self) -> bool {
+        lock(&self.state).is_awaited
     }
 
-    fn idle(&self, host: &dyn Host) -> Result<MutexGuard<'_, State>> {
-        wait_while(&self.state, &self.changed, host, |state| state.spilling)
+    pub fn wait_until_idle(&self, monitor: &Monitor) -> Result<()> {
+        self.idle(monitor).map(drop)
     }
 
-    /// Hands over `full` once the last spill has ended, and returns the buffer of the one before.
-    pub fn exchange(&self, full: Buffer, host: &dyn Host) -> Result<Option<Buffer>> {
-        let mut state = self.idle(host)?;
-        (state.full, state.spilling) = (Some(full), true);
+    fn idle(&self, monitor: &Monitor) -> Result<MutexGuard<'_, State>> {
+        let mut state = lock(&self.state);
+        state.is_awaited = state.spilling;
+        drop(state);
+        wait_while(&self.state, &self.changed, || monitor.check_interrupt(), |state| state.spilling)
+    }
+
+    /// Waits for the last spill, and takes a buffer that has been spilled, if one was kept.
+    pub fn take_spare(&self, monitor: &Monitor) -> Result<Option<Buffer>> {
+        Ok(self.idle(monitor)?.spare.take())
+    }
+
+    /// Starts the next spill. The last one must have ended.
+    pub fn hand_over(&self, full: Round) {
+        let mut state = lock(&self.state);
+        if state.outcome.is_open() {
+            (state.full, state.spilling) = (Some(full), true);
+        }
         self.changed.notify_all();
-        Ok(state.spare.take())
     }
 
     /// Waits for the last spill, and takes all runs in the order of their records.
-    pub fn take_runs(&self, host: &dyn Host) -> Result<Vec<Run>> {
-        let mut state = self.idle(host)?;
+    pub fn take_runs(&self, monitor: &Monitor) -> Result<Vec<Run>> {
+        let mut state = self.idle(monitor)?;
         state.spare = None;
         Ok(std::mem::take(&mut state.runs))
     }
 
-    /// For the spill thread: the next buffer to spill, or `None` after `close`.
-    pub fn next_full(&self) -> Option<Buffer> {
+    /// For the spill thread: the next round to spill, or `None` after `close`.
+    pub fn next_full(&self) -> Option<Round> {
         let waited = self
             .changed
             .wait_while(lock(&self.state), |state| state.full.is_none() && state.outcome.is_open());
@@ -77,7 +92,7 @@ impl Handoff {
             state.runs.push(run);
             state.spare = spare.or(state.spare.take());
         }
-        state.spilling = false;
+        (state.spilling, state.is_awaited) = (false, false);
         self.changed.notify_all();
     }
 

@@ -7,29 +7,31 @@ use super::wait::INTERRUPT_POLL;
 use crate::error::{Error, Result, catching};
 use crate::monitor::{Monitor, lock};
 
-type Errand<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
+type Closure<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
 
 #[derive(Default)]
 pub struct Helper {
     state: Mutex<State>,
     changed: Condvar,
+    /// Held through a `join`, so that its closure and result cannot be taken for another's.
+    joining: Mutex<()>,
 }
 
 #[derive(Default)]
 struct State {
-    offered: Option<Errand<'static>>,
+    offered: Option<Closure<'static>>,
     result: Option<Result<()>>,
     closed: bool,
 }
 
 impl Helper {
-    /// For the lent thread: runs the errand, if one comes before `close`.
+    /// For the lent thread: runs the closure, if one comes before `close`.
     pub fn serve(&self) {
         let is_idle = |state: &mut State| state.offered.is_none() && !state.closed;
         let waited = self.changed.wait_while(lock(&self.state), is_idle);
-        let errand = waited.unwrap_or_else(PoisonError::into_inner).offered.take();
-        if let Some(errand) = errand {
-            let result = errand();
+        let closure = waited.unwrap_or_else(PoisonError::into_inner).offered.take();
+        if let Some(closure) = closure {
+            let result = closure();
             lock(&self.state).result = Some(result);
             self.changed.notify_all();
         }
@@ -42,22 +44,22 @@ impl Helper {
         here: impl FnOnce() -> Result<()>,
         beside: impl FnOnce() -> Result<()> + Send,
     ) -> Result<()> {
-        let errand: Errand<'_> = Box::new(|| cancelling_on_error(monitor, beside));
-        // SAFETY: nothing below unwinds, or returns before the errand has been run and dropped.
-        let errand = unsafe { mem::transmute::<Errand<'_>, Errand<'static>>(errand) };
-        lock(&self.state).offered = Some(errand);
+        let _alone = lock(&self.joining);
+        let closure: Closure<'_> = Box::new(|| cancelling_on_error(monitor, beside));
+        // SAFETY: nothing below unwinds, or returns before the closure has been run and dropped.
+        let closure = unsafe { mem::transmute::<Closure<'_>, Closure<'static>>(closure) };
+        lock(&self.state).offered = Some(closure);
         self.changed.notify_all();
 
         let mut own = cancelling_on_error(monitor, here);
         let not_taken = lock(&self.state).offered.take();
-        let mut other = not_taken.map(|errand| errand());
+        let mut other = not_taken.map(|closure| closure());
         while other.is_none() {
             let is_running = |state: &mut State| state.result.is_none();
             let waited =
                 self.changed.wait_timeout_while(lock(&self.state), INTERRUPT_POLL, is_running);
             other = waited.unwrap_or_else(PoisonError::into_inner).0.result.take();
-            own = own
-                .and_then(|()| cancelling_on_error(monitor, || monitor.host().check_interrupt()));
+            own = own.and_then(|()| cancelling_on_error(monitor, || monitor.check_interrupt()));
         }
         match (own, other) {
             (Ok(()) | Err(Error::Closed), Some(Err(cause))) => Err(cause),

@@ -1,16 +1,27 @@
-//! Queues batches for the intake thread, where storing them would hold the mapper up.
+//! Queues records for the intake thread, where storing them would hold the mapper up. All that must
+//! wait for a spill happens there too, so a mapper's thread waits only before it hands records over.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::wait::{Outcome, wait_while};
 use crate::error::{Error, Result};
-use crate::host::Host;
-use crate::memory::Block;
+use crate::memory::ByteBuf;
 use crate::monitor::lock;
 
-/// How many batches the intake thread may lag behind.
+/// How many batches the intake thread may lag after.
 const DEPTH: usize = 4;
+
+/// Batches are smaller than this unless they hold a large record.
+pub const USUAL_BATCH: usize = 1 << 20;
+
+pub enum Delivery {
+    /// The records from `start` on.
+    Batch { bytes: ByteBuf, start: usize },
+    /// One key and its value, without framing.
+    Large { partition: u32, record: ByteBuf, key_len: usize },
+}
 
 #[derive(Default)]
 pub struct Intake {
@@ -20,10 +31,11 @@ pub struct Intake {
 
 #[derive(Default)]
 struct State {
-    queue: VecDeque<Block>,
+    queue: VecDeque<Delivery>,
     /// The queued batches, and the one being stored.
     unstored: usize,
-    spare: Vec<Block>,
+    spare: Vec<ByteBuf>,
+    large_spare: ByteBuf,
     outcome: Outcome,
 }
 
@@ -34,39 +46,64 @@ impl AsMut<Outcome> for State {
 }
 
 impl Intake {
-    /// Queues a copy of `batch`. Fails if an earlier one has failed, or after `close`.
-    pub fn push(&self, batch: &[u8], host: &dyn Host) -> Result<()> {
+    /// Queues a copy of `batch`, to be stored from `start` on. Fails if an earlier one has failed, or
+    /// after `close`.
+    pub fn push(
+        &self,
+        batch: &[u8],
+        start: usize,
+        check_interrupt: impl Fn() -> Result<()>,
+    ) -> Result<()> {
         let is_full = |state: &State| state.unstored >= DEPTH;
-        let spare = wait_while(&self.state, &self.changed, host, is_full)?.spare.pop();
-        let mut copy = spare.unwrap_or_default();
-        copy.clear();
-        copy.extend(batch)?;
+        let spare = wait_while(&self.state, &self.changed, check_interrupt, is_full)?.spare.pop();
+        let mut bytes = spare.unwrap_or_default();
+        bytes.extend(batch)?;
+        self.enqueue(Delivery::Batch { bytes, start })
+    }
+
+    /// Queues `delivery` without waiting for room.
+    pub fn enqueue(&self, delivery: Delivery) -> Result<()> {
         let mut state = lock(&self.state);
         state.outcome.check()?;
-        state.queue.push_back(copy);
+        state.queue.push_back(delivery);
         state.unstored += 1;
         drop(state);
         self.changed.notify_all();
         Ok(())
     }
 
-    pub fn wait_until_stored(&self, host: &dyn Host) -> Result<()> {
-        wait_while(&self.state, &self.changed, host, |state| state.unstored > 0).map(drop)
+    pub fn wait_until_stored(&self, check_interrupt: impl Fn() -> Result<()>) -> Result<()> {
+        wait_while(&self.state, &self.changed, check_interrupt, |state| state.unstored > 0)
+            .map(drop)
+    }
+
+    /// The storage of the last large record, whose pages are resident already.
+    pub fn take_large_spare(&self) -> ByteBuf {
+        mem::take(&mut lock(&self.state).large_spare)
     }
 
     /// For the intake thread: the next batch to store, or `None` after `close`.
-    pub fn next(&self) -> Option<Block> {
+    pub fn next(&self) -> Option<Delivery> {
         let waited = self.changed.wait_while(lock(&self.state), |state| {
             state.queue.is_empty() && state.outcome.is_open()
         });
         waited.unwrap_or_else(PoisonError::into_inner).queue.pop_front()
     }
 
-    pub fn stored(&self, batch: Block) {
+    pub fn stored(&self, delivery: Delivery) {
         let mut state = lock(&self.state);
         if state.outcome.is_open() {
             state.unstored -= 1;
-            state.spare.push(batch);
+            match delivery {
+                Delivery::Batch { mut bytes, .. } => {
+                    bytes.reset(USUAL_BATCH);
+                    state.spare.push(bytes);
+                }
+                Delivery::Large { mut record, .. } => {
+                    record.clear();
+                    state.large_spare = record;
+                }
+            }
         }
         // Waking the mapper costs about as much as a batch, so it sleeps through two.
         let wakes = state.unstored <= DEPTH / 2;

@@ -1,154 +1,149 @@
 //! One map task's collector. A record's path reads from top to bottom.
 
 mod budget;
+mod filling;
 mod final_merge;
+mod halves;
 mod handoff;
 mod helper;
 mod intake;
-mod job;
 mod merge_parts;
+mod round;
+mod sorted;
+mod stock;
+mod task;
 mod wait;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
+pub use budget::Budget;
+use filling::Filling;
 use handoff::Handoff;
 use helper::Helper;
-use intake::Intake;
-use job::{Job, Stream};
+pub use intake::USUAL_BATCH;
+use intake::{Delivery, Intake};
 use merge_parts::merge_parts;
+use task::Task;
 
-use crate::buffer::{Buffer, Mode, Policy};
 use crate::config::Config;
 use crate::error::{Error, Result, catching};
-use crate::format::{Chunk, Run, Source, batch};
 use crate::host::Host;
+use crate::memory::ByteBuf;
 use crate::monitor::lock;
 
+/// A collecting thread that has waited this long hears an interrupt, whatever it waits for.
+const LONG_WAIT: Duration = Duration::from_secs(2);
+
 pub struct Collector {
-    job: Job,
+    task: Task,
     /// Gone after `flush`, `close` or an error.
     filling: Mutex<Option<Filling>>,
-    /// Whether storing a record takes a lookup or a sort key, and not just a copy.
-    storing_is_dear: AtomicBool,
+    storing_is_expensive: AtomicBool,
     intake: Intake,
     handoff: Handoff,
     helper: Helper,
 }
 
-struct Filling {
-    buffer: Buffer,
-    policy: Policy,
-    has_spilled: bool,
-}
-
 impl Collector {
     /// The host must also lend a thread each to `run_intake` and `run_spills`.
     pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
-        let job = Job::new(config, host)?;
-        let buffer = job.new_buffer(job.budget.first_buffer)?;
-        let filling = Filling { buffer, policy: Policy::new(&job.config), has_spilled: false };
-        let (storing_is_dear, intake, handoff, helper) = Default::default();
-        Ok(Self {
-            job,
-            filling: Mutex::new(Some(filling)),
-            storing_is_dear,
-            intake,
-            handoff,
-            helper,
-        })
+        let task = Task::new(config, host)?;
+        let filling = Mutex::new(Some(Filling::new(&task)?));
+        let (storing_is_expensive, intake, handoff, helper) = Default::default();
+        Ok(Self { task, filling, storing_is_expensive, intake, handoff, helper })
     }
 
-    /// Takes a batch of records, in the format of `format::batch`, from one thread at a time. Any
-    /// error closes the collector.
+    /// Takes a batch of records, in the format of `record::batch`, from one thread at a time. Any
+    /// error but `Error::Interrupted` closes the collector.
     pub fn collect(&self, batch: &[u8]) -> Result<()> {
-        let host = self.job.host();
         self.closing_on_error(|| {
-            if self.storing_is_dear.load(Ordering::Relaxed) && batch.len() <= self.job.budget.chunk
-            {
-                self.intake.push(batch, host)
+            let is_expensive = self.storing_is_expensive.load(Ordering::Relaxed);
+            let mut stored = 0;
+            if !is_expensive || batch.len() > self.task.budget.chunk {
+                self.intake.wait_until_stored(self.interrupt_check())?;
+                stored = self.fill(|filling| filling.add(&self.task, batch, 0))?;
+            }
+            if stored < batch.len() {
+                self.intake.push(batch, stored, self.interrupt_check())
             } else {
-                self.intake.wait_until_stored(host)?;
-                self.store(batch)
+                Ok(())
             }
         })
     }
 
-    /// Stores each queued batch, and then helps with the merge. A failure comes out of the next
-    /// `collect` or `flush`.
+    /// Returns empty storage for `collect_large`, once the last large record has been stored. It fails
+    /// as `collect` does.
+    pub fn large_record(&self) -> Result<ByteBuf> {
+        self.closing_on_error(|| self.intake.wait_until_stored(self.interrupt_check()))?;
+        Ok(self.intake.take_large_spare())
+    }
+
+    /// Takes one record without its framing: the key, and then the value. It never waits.
+    pub fn collect_large(&self, partition: u32, record: ByteBuf, key_len: usize) -> Result<()> {
+        self.closing_on_error(|| {
+            self.intake.enqueue(Delivery::Large { partition, record, key_len })
+        })
+    }
+
+    /// As in stock, an interrupt only ends a wait for a spill. Short waits for the intake thread are
+    /// Spillway's own, and a thread whose flag happens to be set must get through them.
+    fn interrupt_check(&self) -> impl Fn() -> Result<()> {
+        let start = Instant::now();
+        move || {
+            if self.handoff.is_awaited() || start.elapsed() > LONG_WAIT {
+                self.task.monitor.check_interrupt().map_err(|_| Error::Interrupted)?;
+            }
+            Ok(())
+        }
+    }
+
+    /// Stores what is queued, and then helps with the merge. A failure comes out of the next `collect`
+    /// or `flush`.
     pub fn run_intake(&self) {
-        while let Some(batch) = self.intake.next() {
-            match catching(|| self.store(&batch)) {
-                Ok(()) => self.intake.stored(batch),
+        let (task, handoff) = (&self.task, &self.handoff);
+        while let Some(mut delivery) = self.intake.next() {
+            let store = |filling: &mut Filling| match &mut delivery {
+                Delivery::Batch { bytes, start } => filling.store(task, handoff, bytes, *start),
+                Delivery::Large { partition, record, key_len } => {
+                    filling.store_large(task, handoff, *partition, record, *key_len)
+                }
+            };
+            match catching(|| self.fill(store)) {
+                Ok(()) => self.intake.stored(delivery),
                 Err(failure) => self.intake.close(Some(failure)),
             }
         }
         self.helper.serve();
     }
 
-    fn store(&self, batch: &[u8]) -> Result<()> {
-        let (order, mut slot) = (&self.job.order, lock(&self.filling));
+    fn fill<T>(&self, step: impl FnOnce(&mut Filling) -> Result<T>) -> Result<T> {
+        let mut slot = lock(&self.filling);
         let mut filling = slot.take().ok_or(Error::Closed)?;
         self.handoff.check()?;
-        let mut rest = batch;
-        while !rest.is_empty() {
-            if filling.buffer.is_empty() {
-                let mode = filling.policy.choose(batch, order.method())?;
-                filling.buffer.set_mode(mode)?;
-                let is_dear = mode != Mode::Plain || order.stores_sort_keys();
-                self.storing_is_dear.store(is_dear, Ordering::Relaxed);
-            }
-            rest = &rest[filling.buffer.add(rest, order, self.job.host())?..];
-            if !rest.is_empty() {
-                filling = self.make_room(filling, &mut rest)?;
-            }
-        }
+        let result = step(&mut filling)?;
+        self.storing_is_expensive.store(filling.is_expensive(&self.task), Ordering::Relaxed);
         *slot = Some(filling);
-        Ok(())
+        Ok(result)
     }
 
-    /// Deals with a record at the start of `rest` that the buffer has refused.
-    fn make_room(&self, mut filling: Filling, rest: &mut &[u8]) -> Result<Filling> {
-        let (job, buffer) = (&self.job, &mut filling.buffer);
-        if buffer.is_held_back() {
-            self.handoff.wait_until_idle(job.host())?;
-            buffer.allow(buffer.capacity());
-            return Ok(filling);
-        }
-        filling.has_spilled = true;
-        if buffer.is_empty() {
-            self.handoff.wait_until_idle(job.host())?;
-            self.handoff.spilled(self.spill_oversized(rest)?, None);
-            return Ok(filling);
-        }
-        filling.policy.learn(buffer);
-        let free = job.budget.working - buffer.capacity();
-        let spare = self.handoff.exchange(filling.buffer, job.host())?;
-        filling.buffer = spare.map_or_else(|| job.new_buffer(job.budget.later_buffer), Ok)?;
-        filling.buffer.allow(free);
-        Ok(filling)
-    }
-
-    /// Writes the first record of `rest` as a run of its own. As in stock, no combiner sees it.
-    fn spill_oversized(&self, rest: &mut &[u8]) -> Result<Run> {
-        let (partition, record) = batch::read(rest, 0, self.job.config.partitions as usize)?;
-        if self.job.order.stores_sort_keys() {
-            self.job.order.admit(record.key_in(rest), &mut Vec::new(), self.job.host())?;
-        }
-        let source = Box::new(OneRecord { partition, bytes: &rest[record.start..record.end] });
-        *rest = &rest[record.end..];
-        self.job.write_run(Stream { source, size: record.len() as u64, needs_host_combiner: false })
-    }
-
-    /// Spills each full buffer, until the collector is closed. A failure comes out of the next
+    /// Spills each full round, until the collector is closed. A failure comes out of the next
     /// `collect` or `flush`.
     pub fn run_spills(&self) {
-        while let Some(mut buffer) = self.handoff.next_full() {
-            match catching(|| sort_and_spill(&self.job, &mut buffer)) {
-                Ok(run) => {
-                    buffer.recycle(self.job.budget.later_buffer);
-                    self.handoff.spilled(run, Some(buffer));
+        let task = &self.task;
+        while let Some(mut round) = self.handoff.next_full() {
+            let spill = move || {
+                let run = round.spill(task)?;
+                // Under the host's combiner, the next round may need all of the memory.
+                if task.has_host_combiner() {
+                    return Ok((run, None));
                 }
+                round.buffer.recycle(task.budget.later_buffer)?;
+                Ok((run, Some(round.buffer)))
+            };
+            match catching(spill) {
+                Ok((run, spare)) => self.handoff.spilled(run, spare),
                 Err(failure) => self.handoff.close(Some(failure)),
             }
         }
@@ -156,49 +151,34 @@ impl Collector {
 
     /// Writes `file.out` and its index, closes the collector, and returns the size of `file.out`.
     pub fn flush(&self) -> Result<u64> {
-        let size = self.closing_on_error(|| {
-            self.intake.wait_until_stored(self.job.host())?;
+        let size = catching(|| {
+            self.intake.wait_until_stored(|| self.task.monitor.check_interrupt())?;
             self.intake.close(None);
             self.handoff.check()?;
-            let filling = lock(&self.filling).take();
-            let Filling { buffer, has_spilled, .. } = filling.ok_or(Error::Closed)?;
-            merge_parts(&self.job, buffer, has_spilled.then_some(&self.handoff), &self.helper)
-        })?;
+            let filling = lock(&self.filling).take().ok_or(Error::Closed)?;
+            merge_parts(&self.task, filling, &self.handoff, &self.helper)
+        });
         self.close();
-        Ok(size)
+        size
     }
 
     /// Stops all work soon, and frees memory and spills. Any thread may call it, at any time.
     pub fn close(&self) {
-        self.job.monitor.cancel();
+        self.task.monitor.cancel();
         self.intake.close(None);
         self.handoff.close(None);
         self.helper.close();
+        self.task.large_values.clear();
         if let Ok(mut filling) = self.filling.try_lock() {
             *filling = None;
         }
     }
 
     fn closing_on_error<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        catching(work).inspect_err(|_| self.close())
-    }
-}
-
-fn sort_and_spill(job: &Job, buffer: &mut Buffer) -> Result<Run> {
-    job.write_run(job.stream(job.sort(buffer, false)?)?)
-}
-
-struct OneRecord<'a> {
-    partition: u32,
-    bytes: &'a [u8],
-}
-
-impl Source for OneRecord<'_> {
-    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        if !self.bytes.is_empty() {
-            chunk.data.extend(std::mem::take(&mut self.bytes))?;
-            chunk.mark(self.partition, 1);
-        }
-        Ok(())
+        catching(work).inspect_err(|error| {
+            if !matches!(error, Error::Interrupted) {
+                self.close();
+            }
+        })
     }
 }

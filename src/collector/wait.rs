@@ -4,7 +4,6 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use crate::error::{Error, Result};
-use crate::host::Host;
 use crate::monitor::lock;
 
 /// A condition variable cannot hear the host's interrupts, so a wait asks this often.
@@ -36,10 +35,13 @@ impl Outcome {
 pub fn wait_while<'a, S: AsMut<Outcome>>(
     state: &'a Mutex<S>,
     changed: &Condvar,
-    host: &dyn Host,
+    check_interrupt: impl Fn() -> Result<()>,
     is_busy: impl Fn(&S) -> bool,
 ) -> Result<MutexGuard<'a, S>> {
     loop {
+        if is_busy(&lock(state)) {
+            check_interrupt()?;
+        }
         let waited = changed.wait_timeout_while(lock(state), INTERRUPT_POLL, |state| {
             is_busy(state) && state.as_mut().is_open()
         });
@@ -48,7 +50,5 @@ pub fn wait_while<'a, S: AsMut<Outcome>>(
         if !is_busy(&state) {
             return Ok(state);
         }
-        drop(state);
-        host.check_interrupt()?;
     }
 }

@@ -1,45 +1,65 @@
 //! Streams each partition through the host's combiner, a section at a time in both directions.
 
 use crate::error::{Error, Result};
-use crate::format::{Chunk, Cursor, Record, Sink};
-use crate::host::CombineStream;
+use crate::host::{CombineStream, Combiner};
+use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
 use crate::order::KeyOrder;
+use crate::record::Record;
+use crate::spill::{Expander, LargeValues};
+use crate::stream::{Chunk, Cursor, Sink, Source};
 
-/// `admit_to` is the order that will merge the combiner's output, if any will.
-pub fn combine_in_host(
-    cursor: Cursor<'_>,
-    chunk: Chunk,
-    sink: &mut dyn Sink,
-    admit_to: Option<&KeyOrder>,
-    monitor: &Monitor,
-) -> Result<()> {
-    let admit_to = admit_to.filter(|order| order.stores_sort_keys());
-    let mut stream =
-        Stream { cursor, partition: 0, lent: false, chunk, sink, admit_to, monitor, broken: false };
-    while let Some(partition) = stream.cursor.partition() {
-        stream.partition = partition;
-        monitor.host().combine(&mut stream)?;
-        // The combiner may have stopped reading early.
-        while stream.pull()?.is_some() {}
-    }
-    if stream.chunk.is_empty() { Ok(()) } else { stream.sink.write(&mut stream.chunk) }
+#[derive(Clone, Copy)]
+pub struct HostCombine<'a> {
+    pub combiner: &'a dyn Combiner,
+    /// The order that will merge the combiner's output, if it goes to a spill.
+    pub merged_by: Option<&'a KeyOrder>,
+    pub large_values: &'a LargeValues,
+    pub chunk: usize,
+    pub monitor: &'a Monitor,
 }
 
-struct Stream<'a, 'c> {
+impl HostCombine<'_> {
+    pub fn run(self, source: Box<dyn Source + '_>, sink: &mut dyn Sink) -> Result<()> {
+        let Self { combiner, merged_by, large_values, chunk, monitor } = self;
+        let cursor = Cursor::new(Box::new(Expander::new(source, large_values)), chunk)?;
+        let (chunk, partition, lent, broken) = (Chunk::new(chunk), 0, false, false);
+        let mut stream = Exchange {
+            cursor,
+            partition,
+            lent,
+            chunk,
+            sink,
+            merged_by,
+            large_values,
+            monitor,
+            broken,
+        };
+        while let Some(partition) = stream.cursor.partition() {
+            stream.partition = partition;
+            combiner.combine(&mut stream)?;
+            // The combiner may have stopped reading early.
+            while stream.pull()?.is_some() {}
+        }
+        if stream.chunk.is_empty() { Ok(()) } else { stream.sink.write(&mut stream.chunk) }
+    }
+}
+
+struct Exchange<'a, 'c> {
     cursor: Cursor<'c>,
     partition: u32,
     /// Whether the host has had the cursor's current section.
     lent: bool,
     chunk: Chunk,
     sink: &'a mut dyn Sink,
-    admit_to: Option<&'a KeyOrder>,
+    merged_by: Option<&'a KeyOrder>,
+    large_values: &'a LargeValues,
     monitor: &'a Monitor,
     /// Stays set after an error or a panic, so that a combiner cannot swallow one.
     broken: bool,
 }
 
-impl Stream<'_, '_> {
+impl Exchange<'_, '_> {
     fn guarded(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if std::mem::replace(&mut self.broken, true) {
             return Err(Error::Closed);
@@ -50,10 +70,11 @@ impl Stream<'_, '_> {
     }
 
     fn append(&mut self, records: &[u8]) -> Result<()> {
-        let mut sort_key = Vec::new();
+        let (admitted_to, mut sort_key) =
+            (self.merged_by.filter(|order| order.stores_sort_keys()), Vec::new());
         Record::for_each(records, |record| {
-            if let Some(order) = self.admit_to {
-                order.admit(record.key_in(records), &mut sort_key, self.monitor.host())?;
+            if let Some(order) = admitted_to {
+                order.admit(record.key_in(records), &mut sort_key)?;
             }
             self.chunk.data.extend_prefix(&records[record.start..], record.len())?;
             self.chunk.mark(self.partition, 1);
@@ -61,9 +82,27 @@ impl Stream<'_, '_> {
         })?;
         self.monitor.tick()
     }
+
+    fn append_large(&mut self, mut record: ByteBuf, key_len: usize) -> Result<()> {
+        let mut framed = ByteBuf::default();
+        match self.large_values.frame(&record, key_len, &mut framed)? {
+            Some(number) if self.merged_by.is_some() => {
+                self.large_values.spill(number, &mut record[key_len..])?
+            }
+            Some(number) => self.large_values.hold(number, record, key_len)?,
+            None => drop(record),
+        }
+        self.append(&framed)?;
+        // On its way to the output, the value leaves memory with this chunk.
+        if self.chunk.is_empty() || self.merged_by.is_some() {
+            Ok(())
+        } else {
+            self.sink.write(&mut self.chunk)
+        }
+    }
 }
 
-impl CombineStream for Stream<'_, '_> {
+impl CombineStream for Exchange<'_, '_> {
     fn pull(&mut self) -> Result<Option<&[u8]>> {
         self.guarded(|stream| if stream.lent { stream.cursor.skip_section() } else { Ok(()) })?;
         self.lent = self.cursor.partition() == Some(self.partition);
@@ -72,5 +111,9 @@ impl CombineStream for Stream<'_, '_> {
 
     fn push(&mut self, records: &[u8]) -> Result<()> {
         self.guarded(|stream| stream.append(records))
+    }
+
+    fn push_large(&mut self, record: ByteBuf, key_len: usize) -> Result<()> {
+        self.guarded(|stream| stream.append_large(record, key_len))
     }
 }

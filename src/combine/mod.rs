@@ -3,5 +3,5 @@
 mod hosted;
 mod sum;
 
-pub use hosted::combine_in_host;
+pub use hosted::HostCombine;
 pub use sum::Sums;

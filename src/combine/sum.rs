@@ -3,8 +3,9 @@
 use byteorder::{BE, ByteOrder};
 
 use crate::error::{Error, Result};
-use crate::format::{Chunk, Cursor, Record, Source};
 use crate::monitor::Monitor;
+use crate::record::Record;
+use crate::stream::{Chunk, Cursor, Source};
 
 /// One record for each stretch of identical keys, with the wrapping sum of their values.
 pub struct Sums<'a> {

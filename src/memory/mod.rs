@@ -1,9 +1,16 @@
 //! Memory whose allocation fails with an error, where `Vec` would abort the JVM.
 
-mod block;
+mod byte_buf;
+mod copy;
+mod fallible;
 mod prefetch;
 mod region;
+mod storage;
+mod vacate;
 
-pub use block::{Block, copy_exact, copy_short, reserve, window, zeroed};
+pub use byte_buf::ByteBuf;
+pub use copy::{copy_exact, copy_short, window};
+pub use fallible::{append, reserve, zeroed};
 pub use prefetch::{prefetch, prefetch_stream};
 pub use region::Region;
+pub use vacate::vacate;

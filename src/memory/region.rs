@@ -1,72 +1,82 @@
 //! An anonymous mapping: zeroed, and resident only where it has been touched.
 
 use std::ops::{Deref, DerefMut};
-use std::{io, ptr, slice};
+use std::sync::LazyLock;
+use std::{fs, io};
+
+use memmap2::{Advice, MmapMut, RemapOptions};
 
 use crate::error::{Error, Result};
 
 /// A multiple of every supported page size.
-const GRAIN: usize = 64 << 10;
+const PAGE: usize = 64 << 10;
 
-const HUGE_PAGE: usize = 2 << 20;
+/// In a region of fewer huge pages, one that is partly used would be a large share of the bound.
+const LEAST_HUGE_PAGES: usize = 8;
 
-/// In a smaller region, one partly used huge page would be a large part of the memory bound.
-const HUGE_PAGES_FROM: usize = 8 * HUGE_PAGE;
+/// `None` if the kernel has no huge pages. They have 2 MB on x86-64, but up to 512 MB on arm64.
+static HUGE_PAGE: LazyLock<Option<usize>> = LazyLock::new(|| {
+    let size = fs::read_to_string("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").ok()?;
+    size.trim().parse().ok()
+});
 
 pub struct Region {
-    start: *mut u8,
-    len: usize,
+    map: MmapMut,
+    /// The length is a multiple of this, which keeps huge pages whole when the mapping moves.
+    grain: usize,
 }
 
-// SAFETY: a region owns its mapping, as a `Box<[u8]>` owns its bytes.
-unsafe impl Send for Region {}
-
 impl Region {
-    /// Maps at least `len` bytes, to be used from the start on.
-    pub fn new(len: usize) -> Result<Self> {
-        Self::map(len, HUGE_PAGES_FROM)
+    /// A region that is used from its start on, and grows to about `expected` bytes.
+    pub fn growing_to(expected: usize) -> Result<Self> {
+        let huge_page = HUGE_PAGE.filter(|&size| expected / size >= LEAST_HUGE_PAGES);
+        Self::map(0, huge_page.unwrap_or(PAGE), huge_page.is_some())
     }
 
-    /// Maps at least `len` bytes, and touches them all.
-    pub fn resident(len: usize) -> Result<Self> {
-        let mut region = Self::map(len, HUGE_PAGE)?;
-        // A page that is read before it is written faults twice, and stalls the other cores.
-        region.fill(0);
-        Ok(region)
+    /// At least `len` bytes, all of which will be used.
+    pub fn dense(len: usize) -> Result<Self> {
+        Self::map(len, PAGE, true)
     }
 
-    fn map(len: usize, huge_pages_from: usize) -> Result<Self> {
-        let len = len.max(1).next_multiple_of(GRAIN);
-        let protection = libc::PROT_READ | libc::PROT_WRITE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        // SAFETY: the kernel picks the address, so no existing memory is affected.
-        let start = unsafe { libc::mmap(ptr::null_mut(), len, protection, flags, -1, 0) };
-        if start == libc::MAP_FAILED {
-            return Err(Error::Memory { bytes: len, source: io::Error::last_os_error() });
+    fn map(len: usize, grain: usize, has_huge_pages: bool) -> Result<Self> {
+        let len = len.max(1).next_multiple_of(grain);
+        let map = MmapMut::map_anon(len).map_err(refusal(len))?;
+        if has_huge_pages {
+            // A kernel that declines gives small pages, which are only slower.
+            let _ = map.advise(Advice::HugePage);
         }
-        if len >= huge_pages_from {
-            // SAFETY: the range is the new mapping, and the advice leaves its contents alone.
-            unsafe { libc::madvise(start, len, libc::MADV_HUGEPAGE) };
-        }
-        Ok(Self { start: start.cast(), len })
+        Ok(Self { map, grain })
     }
 
-    /// How much of a new region may be resident behind the last byte that was touched.
+    /// How much may be resident after the last byte that was touched.
     pub fn overhang(&self) -> usize {
-        if self.len >= HUGE_PAGES_FROM { HUGE_PAGE } else { 0 }
+        if self.grain > PAGE { self.grain } else { 0 }
     }
 
-    /// Returns all but the first `len` bytes to the system.
-    pub fn truncate(&mut self, len: usize) {
-        let len = len.max(1).next_multiple_of(GRAIN);
-        if len >= self.len {
-            return;
-        }
-        // SAFETY: the tail is page-aligned, ours, and not borrowed.
-        if unsafe { libc::munmap(self.start.add(len).cast(), self.len - len) } == 0 {
-            self.len = len;
-        }
+    /// How much of `memory` the region can use without an overhang.
+    pub fn usable(&self, memory: usize) -> usize {
+        if memory < 2 * self.overhang() { memory } else { memory - memory % self.overhang().max(1) }
     }
+
+    /// Grows or shrinks to at least `len` bytes, and keeps those that it had.
+    pub fn resize(&mut self, len: usize) -> Result<()> {
+        let len = len.max(1).next_multiple_of(self.grain);
+        if len == self.map.len() {
+            return Ok(());
+        }
+        // SAFETY: the mapping has no file whose end it could pass.
+        unsafe { self.map.remap(len, RemapOptions::new().may_move(true)) }.map_err(refusal(len))
+    }
+
+    /// Makes room for `len` bytes, in steps that keep remapping rare and the address space small.
+    #[inline]
+    pub fn reserve(&mut self, len: usize) -> Result<()> {
+        if len <= self.map.len() { Ok(()) } else { self.resize(len + len.min(4 << 20)) }
+    }
+}
+
+fn refusal(bytes: usize) -> impl FnOnce(io::Error) -> Error {
+    move |source| Error::Memory { bytes, source }
 }
 
 impl Deref for Region {
@@ -74,22 +84,13 @@ impl Deref for Region {
 
     #[inline(always)]
     fn deref(&self) -> &[u8] {
-        // SAFETY: `len` initialised bytes are mapped at `start` until drop.
-        unsafe { slice::from_raw_parts(self.start, self.len) }
+        &self.map
     }
 }
 
 impl DerefMut for Region {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `deref`, and `&mut self` makes the borrow exclusive.
-        unsafe { slice::from_raw_parts_mut(self.start, self.len) }
-    }
-}
-
-impl Drop for Region {
-    fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and no borrow outlives `self`.
-        unsafe { libc::munmap(self.start.cast(), self.len) };
+        &mut self.map
     }
 }

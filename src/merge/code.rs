@@ -70,7 +70,7 @@ impl Key<'_> {
 
     /// The code against `base`, given that both keys have the code `first` at offset 0.
     #[inline(always)]
-    pub fn code_behind(self, base: Self, first: Code) -> Code {
+    pub fn code_after(self, base: Self, first: Code) -> Code {
         let Some(offset) = next_offset(first) else { return EQUAL };
         let (code, base_code) = self.codes_against(base, offset);
         if code == base_code { EQUAL } else { code }

@@ -1,23 +1,23 @@
 //! Merges in the order that the host's comparator names.
 
 use crate::error::Result;
-use crate::format::{Chunk, Cursor, Record, Source};
 use crate::host::Keys;
 use crate::monitor::Monitor;
 use crate::order::Winners;
+use crate::record::Record;
+use crate::stream::{Chunk, Cursor, Source};
 
 pub struct HostMerge<'a> {
     cursors: Vec<Cursor<'a>>,
     /// The partition being merged, and the cursors that have records of it.
     partition: Option<u32>,
     members: Vec<usize>,
-    winners: Winners<'a>,
-    monitor: &'a Monitor,
+    winners: Winners,
+    monitor: Monitor,
 }
 
 impl<'a> HostMerge<'a> {
-    pub fn new(cursors: Vec<Cursor<'a>>, memory: usize, monitor: &'a Monitor) -> Self {
-        let winners = Winners::new(monitor, memory);
+    pub fn new(cursors: Vec<Cursor<'a>>, winners: Winners, monitor: Monitor) -> Self {
         Self { cursors, partition: None, members: Vec::new(), winners, monitor }
     }
 

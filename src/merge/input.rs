@@ -2,12 +2,14 @@
 //! that work out of the tree's chain of dependent steps.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::code::{self, Code, Key};
 use crate::error::{Error, Result};
-use crate::format::{Cursor, Record};
-use crate::memory::{Block, prefetch, prefetch_stream};
+use crate::memory::{ByteBuf, prefetch, prefetch_stream};
 use crate::order::{Direct, Field};
+use crate::record::Record;
+use crate::stream::Cursor;
 
 const MAX_AHEAD_RECORDS: usize = 128;
 const MAX_AHEAD_BYTES: usize = 4 << 10;
@@ -15,14 +17,14 @@ const MAX_AHEAD_BYTES: usize = 4 << 10;
 /// What an input holds beside its cursor.
 pub const INPUT_MEMORY: usize = MAX_AHEAD_RECORDS * size_of::<Head>() + MAX_AHEAD_BYTES;
 
-#[derive(Clone, Copy)]
-pub enum SortKeys<'a> {
+#[derive(Clone)]
+pub enum SortKeys {
     InKey(Direct),
-    Encoded(&'a Field),
+    Encoded(Arc<Field>),
 }
 
-impl SortKeys<'_> {
-    pub fn flip(self) -> u64 {
+impl SortKeys {
+    pub fn flip(&self) -> u64 {
         if let Self::InKey(direct) = self { direct.flip } else { 0 }
     }
 }
@@ -42,7 +44,7 @@ type Heads = [Head; MAX_AHEAD_RECORDS];
 
 pub struct Input<'a> {
     cursor: Cursor<'a>,
-    keys: SortKeys<'a>,
+    keys: SortKeys,
     tag: Code,
     heads: Box<Heads>,
     len: usize,
@@ -51,7 +53,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(cursor: Cursor<'a>, keys: SortKeys<'a>, tag: usize) -> Self {
+    pub fn new(cursor: Cursor<'a>, keys: SortKeys, tag: usize) -> Self {
         let heads = Box::new([Head::default(); MAX_AHEAD_RECORDS]);
         Self { cursor, keys, tag: tag as Code, heads, len: 0, next: 0, encoded: Vec::new() }
     }
@@ -77,9 +79,9 @@ impl<'a> Input<'a> {
     #[inline(always)]
     pub fn move_records(
         &mut self,
-        out: &mut Block,
+        out: &mut ByteBuf,
         moved: &mut u64,
-        last_key: &mut Block,
+        last_key: &mut ByteBuf,
     ) -> Result<Code> {
         let head = self.heads[self.next];
         self.cursor.copy_until(head.end as usize, out)?;
@@ -90,7 +92,7 @@ impl<'a> Input<'a> {
     }
 
     #[inline(never)]
-    fn read_on(&mut self, last_key: &mut Block) -> Result<Code> {
+    fn read_on(&mut self, last_key: &mut ByteBuf) -> Result<Code> {
         let last = self.key_of(self.heads[self.next - 1]);
         last_key.clear();
         last_key.extend_prefix(last.bytes, last.len)?;
@@ -109,8 +111,8 @@ impl<'a> Input<'a> {
         let (records, flip) = (&bytes[..section.end], self.keys.flip());
         let ahead = section.start..section.end.min(section.start + MAX_AHEAD_BYTES);
         let mut heads = HeadWriter::new(&mut self.heads, base, flip, self.tag);
-        self.len = match self.keys {
-            SortKeys::InKey(direct) => code_in_keys(direct, bytes, records, ahead, heads)?,
+        self.len = match &self.keys {
+            SortKeys::InKey(direct) => code_in_keys(*direct, bytes, records, ahead, heads)?,
             SortKeys::Encoded(field) => {
                 let mut ends = [(0, 0); MAX_AHEAD_RECORDS];
                 let len = encode_keys(field, records, ahead, &mut self.encoded, &mut ends)?;
@@ -149,7 +151,7 @@ fn code_in_keys<'a>(
     Ok(heads.len)
 }
 
-/// How many records behind `first` have its key and its length. Their places are known in advance,
+/// How many records after `first` have its key and its length. Their places are known in advance,
 /// so no step waits for the last. It may count too few.
 #[inline(never)]
 fn count_repeats(records: &[u8], first: Record) -> usize {
@@ -210,11 +212,8 @@ impl<'a> HeadWriter<'a> {
     fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) -> bool {
         let key = Key { bytes: &bytes[range.start..], len: range.end - range.start };
         let first = key.code_at(0, self.flip);
-        let code = if first == self.previous_first {
-            key.code_behind(self.previous, first)
-        } else {
-            first
-        };
+        let code =
+            if first == self.previous_first { key.code_after(self.previous, first) } else { first };
         (self.previous, self.previous_first) = (key, first);
         let joins = code == code::EQUAL && self.len > 0;
         if joins {

@@ -6,27 +6,77 @@ mod input;
 mod native;
 mod plan;
 
-pub use input::INPUT_MEMORY;
-use input::SortKeys;
+use std::sync::Arc;
+
+use hosted::HostMerge;
+use input::{INPUT_MEMORY, SortKeys};
+use native::NativeMerge;
 pub use plan::MergeLimits;
 
-use crate::format::{Cursor, Source};
+use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::order::Method;
+use crate::order::{KeyOrder, Method, Winners};
+use crate::spill::{Run, Spill, SpillStore};
+use crate::stream::{Cursor, Source, drain};
 
-pub fn merge<'a>(
-    cursors: Vec<Cursor<'a>>,
-    method: Method<'a>,
-    host_memory: usize,
-    monitor: &'a Monitor,
-) -> Box<dyn Source + 'a> {
-    match method {
-        Method::Direct(direct) => {
-            Box::new(native::NativeMerge::new(cursors, SortKeys::InKey(direct), monitor))
+/// A merge borrows nothing from its merger, so it may outlive the call that began it.
+pub struct Merger {
+    pub order: Arc<KeyOrder>,
+    /// Where early merges go.
+    pub spills: Arc<SpillStore>,
+    pub monitor: Monitor,
+    /// The memory for keys on their way through the host's comparator.
+    pub host_memory: usize,
+}
+
+impl Merger {
+    fn chunk(&self) -> usize {
+        self.spills.settings.chunk
+    }
+
+    pub fn merge<'a>(
+        &self,
+        mut sources: Vec<Box<dyn Source + 'a>>,
+    ) -> Result<Box<dyn Source + 'a>> {
+        if sources.len() == 1 {
+            return Ok(sources.remove(0));
         }
-        Method::Encoded(field) => {
-            Box::new(native::NativeMerge::new(cursors, SortKeys::Encoded(field), monitor))
+        let cursors = sources.into_iter().map(|source| Cursor::new(source, self.chunk()));
+        let (cursors, monitor) = (cursors.collect::<Result<_>>()?, self.monitor.clone());
+        let keys = match self.order.method() {
+            Method::Direct(direct) => SortKeys::InKey(direct),
+            Method::Encoded(field) => SortKeys::Encoded(field.clone()),
+            Method::Host => {
+                let winners = Winners::new(self.order.comparator().clone(), self.host_memory);
+                return Ok(Box::new(HostMerge::new(cursors, winners, monitor)));
+            }
+        };
+        Ok(Box::new(NativeMerge::new(cursors, &keys, monitor)))
+    }
+
+    /// What a merge needs for each of `runs`.
+    pub fn reader_memory(&self, runs: &[Run]) -> Vec<usize> {
+        // Most orders keep each run's current key apart, and a chunk's excess may be one large key.
+        let key_copies = if matches!(self.order.method(), Method::Direct(_)) { 0 } else { 3 };
+        let memory = |run: &Run| {
+            let excess = run.largest_chunk().saturating_sub(self.chunk());
+            run.reader_memory() + INPUT_MEMORY + key_copies * excess
+        };
+        runs.iter().map(memory).collect()
+    }
+
+    /// Merges neighbours on disk until one merge within `limits` can take all of `runs`.
+    pub fn narrow(&self, runs: &mut Vec<Run>, limits: MergeLimits) -> Result<()> {
+        let mut start = 0;
+        while let Some(group) = limits.early_merge(&self.reader_memory(runs), start) {
+            let size = runs[group.clone()].iter().map(Run::stored_size).sum();
+            let mut merged =
+                self.merge(runs.drain(group.clone()).map(Run::into_source).collect())?;
+            let run =
+                Spill::write(&self.spills, size, |sink| drain(&mut *merged, sink, self.chunk()))?;
+            runs.insert(group.start, run);
+            start = group.start + 1;
         }
-        Method::Host => Box::new(hosted::HostMerge::new(cursors, host_memory, monitor)),
+        Ok(())
     }
 }

@@ -5,9 +5,9 @@ use std::hint::select_unpredictable;
 use super::code::{self, Code};
 use super::input::{Input, SortKeys};
 use crate::error::Result;
-use crate::format::{Chunk, Cursor, Source};
-use crate::memory::Block;
+use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
+use crate::stream::{Chunk, Cursor, Source};
 
 pub struct NativeMerge<'a> {
     inputs: Vec<Input<'a>>,
@@ -16,16 +16,18 @@ pub struct NativeMerge<'a> {
     /// Node `n` has the children `2n` and `2n + 1`; input `i` is the leaf `losers.len() + i`. The
     /// length is a power of two, so that every replay takes the same, predictable number of steps.
     losers: Vec<Code>,
-    last_key: Block,
-    monitor: &'a Monitor,
+    last_key: ByteBuf,
+    monitor: Monitor,
 }
 
 impl<'a> NativeMerge<'a> {
-    pub fn new(cursors: Vec<Cursor<'a>>, keys: SortKeys<'a>, monitor: &'a Monitor) -> Self {
+    pub fn new(cursors: Vec<Cursor<'a>>, keys: &SortKeys, monitor: Monitor) -> Self {
         let losers = vec![code::LAST; cursors.len().next_power_of_two()];
-        let inputs =
-            cursors.into_iter().enumerate().map(|(tag, cursor)| Input::new(cursor, keys, tag));
-        let last_key = Block::default();
+        let inputs = cursors
+            .into_iter()
+            .enumerate()
+            .map(|(tag, cursor)| Input::new(cursor, keys.clone(), tag));
+        let last_key = ByteBuf::default();
         Self {
             inputs: inputs.collect(),
             partition: 0,

@@ -3,14 +3,15 @@
 
 use super::Field;
 use crate::error::{Error, Result};
-use crate::format::{Chunk, Record, Sink, Source};
-use crate::host::{Host, Keys};
+use crate::host::{Comparator, Keys};
+use crate::record::Record;
+use crate::stream::{Chunk, Sink, Source};
 
-/// Stands before a sink, or behind a source.
+/// Stands before a sink, or after a source.
 pub struct LayoutCheck<'a, T> {
     inner: T,
     layout: &'a Field,
-    host: &'a dyn Host,
+    comparator: &'a dyn Comparator,
     memory: usize,
     partition: u32,
     /// Starts with the last key checked, if it is of the same partition.
@@ -19,8 +20,16 @@ pub struct LayoutCheck<'a, T> {
 }
 
 impl<'a, T> LayoutCheck<'a, T> {
-    pub fn new(inner: T, layout: &'a Field, host: &'a dyn Host, memory: usize) -> Self {
-        Self { inner, layout, host, memory, partition: 0, keys: Keys::default(), signs: Vec::new() }
+    pub fn new(inner: T, layout: &'a Field, comparator: &'a dyn Comparator, memory: usize) -> Self {
+        Self {
+            inner,
+            layout,
+            comparator,
+            memory,
+            partition: 0,
+            keys: Keys::default(),
+            signs: Vec::new(),
+        }
     }
 
     fn check(&mut self, chunk: &Chunk) -> Result<()> {
@@ -42,7 +51,7 @@ impl<'a, T> LayoutCheck<'a, T> {
             return Ok(());
         }
         self.signs.resize(self.keys.len() - 1, 0);
-        self.host.compare_neighbours(&self.keys, &mut self.signs)?;
+        self.comparator.compare_neighbours(&self.keys, &mut self.signs)?;
         for (index, &sign) in self.signs.iter().enumerate().filter(|(_, sign)| **sign >= 0) {
             let (first, second) = (self.keys.get(index), self.keys.get(index + 1));
             if sign > 0 {
@@ -63,7 +72,7 @@ impl<'a, T> LayoutCheck<'a, T> {
     }
 
     fn fail(&self, first: &[u8], second: &[u8], verdict: &str) -> Result<()> {
-        let (first, second) = (self.host.describe(first)?, self.host.describe(second)?);
+        let (first, second) = (self.comparator.describe(first)?, self.comparator.describe(second)?);
         Err(Error::Layout(format!("it puts {first} before {second}, but {verdict}")))
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::encode::{invert, push_string};
+use super::sort_key::{invert, push_string};
 
 /// The length of a number's whole part shares a byte with its sign.
 const MAX_WHOLE_DIGITS: usize = 126;

@@ -1,6 +1,6 @@
 //! One description for every native order: the key's fields, as they are serialized.
 //!
-//! The host sends it as integers: `kind, flags, arguments`, a container's fields behind it. The
+//! The host sends it as integers: `kind, flags, arguments`, a container's fields after it. The
 //! kinds' numbers are those of `KeyField.Kind` in the shim.
 
 use super::delimited::{Delimited, Part};
@@ -24,9 +24,9 @@ pub(super) enum Kind {
     Float,
     Double,
     Vint,
-    /// Bytes behind their length as a vint.
+    /// Bytes after their length as a vint.
     Text,
-    /// Bytes behind their length as an int.
+    /// Bytes after their length as an int.
     Bytes,
     /// What `DataOutput.writeUTF` writes.
     Utf,

@@ -4,16 +4,18 @@ mod check;
 mod delimited;
 mod encode;
 mod field;
-pub mod piece;
+pub mod prefix;
+mod sort_key;
 mod winners;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::config::{Config, OrderSource};
 use crate::error::{Error, Result};
-use crate::format::{Record, vint};
-use crate::host::Host;
+use crate::host::Comparator;
+use crate::record::{Record, vint};
 pub use check::LayoutCheck;
 pub use field::Field;
 use field::Kind;
@@ -58,23 +60,31 @@ impl Direct {
 #[derive(Clone, Copy)]
 pub enum Method<'a> {
     Direct(Direct),
-    Encoded(&'a Field),
+    Encoded(&'a Arc<Field>),
     Host,
 }
 
 pub struct KeyOrder {
     source: OrderSource,
-    field: Option<Field>,
+    field: Option<Arc<Field>>,
+    comparator: Arc<dyn Comparator>,
     handed_to_host: AtomicBool,
 }
 
 impl KeyOrder {
-    pub fn new(config: &Config) -> Result<Self> {
+    pub fn new(config: &Config, comparator: Arc<dyn Comparator>) -> Result<Self> {
         let field = match config.order_source {
             OrderSource::Host => None,
-            _ => Some(Field::parse(&config.key_fields).ok_or(Error::Malformed("key description"))?),
+            _ => Some(Arc::new(
+                Field::parse(&config.key_fields).ok_or(Error::Malformed("key description"))?,
+            )),
         };
-        Ok(Self { source: config.order_source, field, handed_to_host: AtomicBool::new(false) })
+        Ok(Self {
+            source: config.order_source,
+            field,
+            comparator,
+            handed_to_host: AtomicBool::new(false),
+        })
     }
 
     /// How to order now. What was sorted natively before a hand-over is in the host's order too.
@@ -87,8 +97,13 @@ impl KeyOrder {
         }
     }
 
+    /// The job's own comparator.
+    pub fn comparator(&self) -> &Arc<dyn Comparator> {
+        &self.comparator
+    }
+
     pub fn declared_layout(&self) -> Option<&Field> {
-        self.field.as_ref().filter(|_| self.source == OrderSource::Declared)
+        self.field.as_deref().filter(|_| self.source == OrderSource::Declared)
     }
 
     /// Whether records carry a sort key in the buffer. It is empty after a hand-over.
@@ -99,13 +114,13 @@ impl KeyOrder {
     /// Sees a key before any sort does, and builds its sort key. A key that does not fit its fields
     /// hands the task to the host's comparator, or fails a declared layout.
     #[inline]
-    pub fn admit(&self, key: &[u8], sort_key: &mut Vec<u8>, host: &dyn Host) -> Result<()> {
+    pub fn admit(&self, key: &[u8], sort_key: &mut Vec<u8>) -> Result<()> {
         sort_key.clear();
         match &self.field {
             Some(field) if !self.handed_to_host.load(Ordering::Relaxed) => {
                 if !field.encode(key, sort_key)? {
                     sort_key.clear();
-                    return self.reject(key, host);
+                    return self.reject(key);
                 }
                 Ok(())
             }
@@ -114,11 +129,15 @@ impl KeyOrder {
     }
 
     #[cold]
-    fn reject(&self, key: &[u8], host: &dyn Host) -> Result<()> {
+    fn reject(&self, key: &[u8]) -> Result<()> {
         if self.source == OrderSource::Declared {
-            let key = host.describe(key)?;
+            let key = self.comparator.describe(key)?;
             return Err(Error::Layout(format!("this key is too short for it: {key}")));
         }
-        if self.handed_to_host.swap(true, Ordering::Relaxed) { Ok(()) } else { host.take_over() }
+        if self.handed_to_host.swap(true, Ordering::Relaxed) {
+            Ok(())
+        } else {
+            self.comparator.take_over()
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! A merge whose comparisons the host makes. It holds a window of keys from each run, and answers
 //! with the runs that win, until one of the windows is used up.
 
-use crate::error::{Error, Result};
-use crate::host::Keys;
-use crate::monitor::Monitor;
+use std::sync::Arc;
 
-pub struct Winners<'a> {
-    monitor: &'a Monitor,
+use crate::error::{Error, Result};
+use crate::host::{Comparator, Keys};
+
+pub struct Winners {
+    comparator: Arc<dyn Comparator>,
     memory: usize,
     runs: usize,
     /// The runs that have had their first window.
@@ -18,16 +19,16 @@ pub struct Winners<'a> {
     next: usize,
 }
 
-impl<'a> Winners<'a> {
-    pub fn new(monitor: &'a Monitor, memory: usize) -> Self {
+impl Winners {
+    pub fn new(comparator: Arc<dyn Comparator>, memory: usize) -> Self {
         let (window, winners) = Default::default();
-        Self { monitor, memory, runs: 0, started: 0, window, undecided: 0, winners, next: 0 }
+        Self { comparator, memory, runs: 0, started: 0, window, undecided: 0, winners, next: 0 }
     }
 
     pub fn begin(&mut self, runs: usize) -> Result<()> {
         self.winners.clear();
         (self.runs, self.started, self.undecided, self.next) = (runs, 0, 0, 0);
-        self.monitor.host().begin_merge(runs)
+        self.comparator.begin_merge(runs)
     }
 
     /// The run whose record comes next. The caller takes that record before it asks again.
@@ -57,7 +58,7 @@ impl<'a> Winners<'a> {
             load(run, &mut self.window, self.memory / self.runs)?;
             self.undecided += self.window.len();
             self.winners.resize(self.undecided, 0);
-            let decided = self.monitor.host().merge(run, &self.window, &mut self.winners)?;
+            let decided = self.comparator.merge(run, &self.window, &mut self.winners)?;
             self.winners.truncate(decided);
             self.undecided -= self.winners.len();
         }

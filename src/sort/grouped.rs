@@ -1,4 +1,4 @@
-//! Sorts a grouped buffer's distinct keys, then deals its log out to them in one counting pass.
+//! Sorts a grouped buffer's distinct keys, then scatters its log among them in one counting pass.
 //!
 //! The log is in collected order, so the records of equal keys stay in it, even where those keys'
 //! bytes differ.
@@ -6,21 +6,22 @@
 use byteorder::{ByteOrder, LE};
 
 use super::short_key::ShortKey;
-use super::{LOOK_AHEAD, Sizes, SortedRecords, Sorter, prefetch_ahead, record_of, start_of};
+use super::{LOOK_AHEAD, RecordSizes, SortedRecords, Sorter, prefetch_ahead, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
-use crate::format::{Chunk, Record, Source, vint};
 use crate::memory::{copy_exact, copy_short, prefetch};
 use crate::monitor::Monitor;
-use crate::order::piece::{self, Piece};
+use crate::order::prefix::{self, Prefix};
+use crate::record::{Record, vint};
+use crate::stream::{Chunk, Source};
 
 /// Marks a slot's position as the offset of an equal key's slot, whose position the two share.
 const SHARED: u32 = 1 << 31;
 
 pub struct GroupedRecords<'a> {
     keys: &'a [u8],
-    entries: &'a [Piece],
+    entries: &'a [Prefix],
     partition_ends: &'a [u32],
     /// The log's items in sorted order, with key references only if keys may tie.
     values: &'a [u8],
@@ -28,7 +29,7 @@ pub struct GroupedRecords<'a> {
     middle: usize,
     /// Where the values of the partition `middle` start.
     middle_value: usize,
-    sizes: Sizes,
+    sizes: RecordSizes,
     partition: usize,
     next_entry: usize,
     next_value: usize,
@@ -76,7 +77,7 @@ impl<'a> GroupedRecords<'a> {
             start = end as usize;
         }
         monitor.tick()?;
-        deal(keys, log, values);
+        scatter(keys, log, values);
         let (keys_may_tie, (partition, next_entry, next_value, key, remaining)) =
             (log.keys_may_tie, Default::default());
         Ok(Self {
@@ -87,7 +88,7 @@ impl<'a> GroupedRecords<'a> {
             keys_may_tie,
             middle,
             middle_value: lower.values as usize,
-            sizes: Sizes { lower_half: lower.bytes, all: extent.bytes, largest: largest_key },
+            sizes: RecordSizes { lower_half: lower.bytes, all: extent.bytes, largest: largest_key },
             partition,
             next_entry,
             next_value,
@@ -135,7 +136,7 @@ impl<'a> GroupedRecords<'a> {
 }
 
 impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
-    fn sizes(&self) -> Sizes {
+    fn sizes(&self) -> RecordSizes {
         self.sizes
     }
 
@@ -163,15 +164,15 @@ impl Source for GroupedRecords<'_> {
     }
 }
 
-/// Gives each key the position of its first value, behind `extent`, which grows by them all.
-fn assign_positions(keys: &mut [u8], entries: &[Piece], extent: &mut Extent, are_ranked: bool) {
+/// Gives each key the position of its first value, after `extent`, which grows by them all.
+fn assign_positions(keys: &mut [u8], entries: &[Prefix], extent: &mut Extent, are_ranked: bool) {
     let dropped = if are_ranked { 0 } else { KEY_REFERENCE as u32 };
     let mut first_equal = 0;
     for (index, &entry) in entries.iter().enumerate() {
         prefetch_ahead(keys, entries, index);
         let key = record_of(keys, entry);
         let (at, slot) = (key.value, Slot::read(keys, key.value));
-        if are_ranked && index > 0 && piece::same_bytes(entries[index - 1], entry) {
+        if are_ranked && index > 0 && prefix::same_bytes(entries[index - 1], entry) {
             Slot { bytes: SHARED | first_equal as u32, ..slot }.write(keys, at);
         } else {
             Slot { bytes: extent.values, ..slot }.write(keys, at);
@@ -185,7 +186,7 @@ fn assign_positions(keys: &mut [u8], entries: &[Piece], extent: &mut Extent, are
 }
 
 /// Three passes over a few items at a time, so that the cache misses of each pass overlap.
-fn deal(keys: &mut [u8], log: Log<'_>, values: &mut [u8]) {
+fn scatter(keys: &mut [u8], log: Log<'_>, values: &mut [u8]) {
     let dropped = if log.keys_may_tie { 0 } else { KEY_REFERENCE };
     let mut moves = [(0, 0, 0); 8 * LOOK_AHEAD];
     let mut at = 0;

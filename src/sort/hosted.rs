@@ -4,67 +4,78 @@
 //! order, and the host's sort makes use of them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::native::NativeSorter;
 use super::{Sorter, prefetch_ahead, record_of};
 use crate::error::{Error, Result};
-use crate::host::Keys;
-use crate::monitor::Monitor;
+use crate::host::{Comparator, Keys};
 use crate::order::Winners;
-use crate::order::piece::{self, Piece};
+use crate::order::prefix::{self, Prefix};
 
+/// It leaves each entry with a rank. Entries of the same rank have equal keys, so the host sees
+/// only the first of them from then on.
 pub struct HostSorter<'a> {
     by_bytes: NativeSorter<'a>,
     memory: usize,
     keys: Keys,
     answers: Vec<i32>,
-    monitor: &'a Monitor,
+    comparator: Arc<dyn Comparator>,
+    /// Whether the last sort merged slices, after which equal keys may have different ranks.
+    has_merged: bool,
 }
 
 impl<'a> HostSorter<'a> {
-    pub fn new(by_bytes: NativeSorter<'a>, memory: usize, monitor: &'a Monitor) -> Self {
-        Self { by_bytes, memory, keys: Keys::default(), answers: Vec::new(), monitor }
+    pub fn new(by_bytes: NativeSorter<'a>, memory: usize, comparator: Arc<dyn Comparator>) -> Self {
+        let (keys, answers) = Default::default();
+        Self { by_bytes, memory, keys, answers, comparator, has_merged: false }
     }
 
     /// Sorts as many of the first entries as fit the memory, and returns how many.
-    fn sort_slice(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<usize> {
+    fn sort_slice(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<usize> {
         let len = fitting_keys(bytes, entries, self.memory);
-        self.by_bytes.sort(bytes, &mut entries[..len])?;
+        let entries = &mut entries[..len];
+        self.by_bytes.sort(bytes, entries)?;
         self.keys.clear();
-        gather_keys(bytes, &entries[..len], &mut self.keys, usize::MAX)?;
-        self.answers.clear();
-        self.answers.extend(entries[..len].iter().map(|&entry| piece::tag(entry) as i32));
-        self.monitor.host().sort(&self.keys, &mut self.answers)?;
+        for (index, &entry) in entries.iter().enumerate() {
+            prefetch_ahead(bytes, entries, index);
+            self.keys.push(record_of(bytes, entry).key_in(bytes))?;
+        }
+        self.answers.resize(len, 0);
+        self.comparator.sort(&self.keys, &mut self.answers)?;
         for answer in &mut self.answers {
+            let tie = *answer >> 31;
             let entry =
-                entries[..len].get(*answer as usize).ok_or(Error::Malformed("permutation"))?;
-            *answer = piece::tag(*entry) as i32;
+                entries.get((*answer ^ tie) as usize).ok_or(Error::Malformed("permutation"))?;
+            *answer = prefix::tag(*entry) as i32 ^ tie;
         }
-        for (entry, &tag) in entries.iter_mut().zip(&self.answers) {
-            *entry = piece::ranked(0, tag as u32);
+        let mut rank = 0;
+        for (entry, &answer) in entries.iter_mut().zip(&self.answers) {
+            rank += usize::from(answer >= 0);
+            *entry = prefix::ranked(rank, (answer ^ answer >> 31) as u32);
         }
+        // Tags rise in collected order.
+        entries.chunk_by_mut(|&a, &b| prefix::same_bytes(a, b)).for_each(<[_]>::sort_unstable);
         Ok(len)
     }
 
     fn merge_slices(
-        &self,
+        &mut self,
         bytes: &[u8],
-        entries: &mut [Piece],
+        entries: &mut [Prefix],
         mut slices: Vec<Range<usize>>,
     ) -> Result<()> {
-        let mut winners = Winners::new(self.monitor, self.memory);
+        let mut winners = Winners::new(self.comparator.clone(), self.memory);
         winners.begin(slices.len())?;
         let mut rank = 0;
         while let Some(slice) = winners.next(|slice, window, memory| {
-            gather_keys(bytes, &entries[slices[slice].clone()], window, memory).map(drop)
+            gather_ranks(bytes, &entries[slices[slice].clone()], window, memory)
         })? {
-            let entry =
-                &mut entries[slices[slice].next().ok_or(Error::Malformed("merge order"))?];
-            *entry = piece::ranked(rank, piece::tag(*entry) as u32);
+            let len = set_first_rank(&mut entries[slices[slice].clone()], rank);
+            slices[slice].start += len;
             rank += 1;
         }
-        entries.sort_unstable();
-        Ok(())
+        self.by_bytes.sort_prefixes(entries)
     }
 }
 
@@ -73,46 +84,56 @@ impl<'a> Sorter<'a> for HostSorter<'a> {
         unreachable!("the host's comparator serves one thread")
     }
 
-    fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
-        if entries.len() < 2 {
-            return Ok(());
-        }
+    fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
         let (mut slices, mut start) = (Vec::new(), 0);
-        while start < entries.len() {
+        while start < entries.len() && entries.len() > 1 {
             let end = start + self.sort_slice(bytes, &mut entries[start..])?;
             slices.push(start..end);
             start = end;
         }
-        if slices.len() > 1 {
+        self.has_merged = slices.len() > 1;
+        if self.has_merged {
             (self.keys, self.answers) = Default::default();
             self.merge_slices(bytes, entries, slices)?;
         }
         Ok(())
     }
 
-    fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()> {
-        let (mut rank, mut last) = (0, 0);
-        if let Some(first) = entries.first_mut() {
-            *first = piece::ranked(rank, piece::tag(*first) as u32);
+    fn rank(&mut self, bytes: &[u8], mut entries: &mut [Prefix]) -> Result<()> {
+        if !self.has_merged {
+            return Ok(());
         }
-        while last + 1 < entries.len() {
-            self.keys.clear();
-            self.keys.push(record_of(bytes, entries[last]).key_in(bytes))?;
-            let len = gather_keys(bytes, &entries[last + 1..], &mut self.keys, self.memory)?;
-            self.answers.resize(len, 0);
-            self.monitor.host().compare_neighbours(&self.keys, &mut self.answers)?;
-            for (entry, &sign) in entries[last + 1..].iter_mut().zip(&self.answers) {
+        let mut rank = 0;
+        self.keys.clear();
+        self.keys.push(record_of(bytes, entries[0]).key_in(bytes))?;
+        let len = set_first_rank(entries, rank);
+        entries = &mut entries[len..];
+        while !entries.is_empty() {
+            gather_ranks(bytes, entries, &mut self.keys, self.memory)?;
+            self.answers.resize(self.keys.len() - 1, 0);
+            self.comparator.compare_neighbours(&self.keys, &mut self.answers)?;
+            for &sign in &self.answers {
                 rank += usize::from(sign != 0);
-                *entry = piece::ranked(rank, piece::tag(*entry) as u32);
+                let len = set_first_rank(entries, rank);
+                entries = &mut entries[len..];
             }
-            last += len;
+            self.keys.keep_last();
         }
         Ok(())
     }
 }
 
+/// Gives the entries that share the first one's rank a new one, and returns how many there are.
+fn set_first_rank(entries: &mut [Prefix], rank: usize) -> usize {
+    let len = entries.iter().take_while(|&&entry| prefix::same_bytes(entry, entries[0])).count();
+    entries[..len]
+        .iter_mut()
+        .for_each(|entry| *entry = prefix::ranked(rank, prefix::tag(*entry) as u32));
+    len
+}
+
 /// How many of the first entries have keys that fit `memory`; at least one.
-fn fitting_keys(bytes: &[u8], entries: &[Piece], memory: usize) -> usize {
+fn fitting_keys(bytes: &[u8], entries: &[Prefix], memory: usize) -> usize {
     let (mut len, mut key_bytes) = (0, 0);
     while len < entries.len() && (len == 0 || Keys::memory(len, key_bytes) < memory) {
         prefetch_ahead(bytes, entries, len);
@@ -121,13 +142,17 @@ fn fitting_keys(bytes: &[u8], entries: &[Piece], memory: usize) -> usize {
     len
 }
 
-/// Appends the first entry's key, and more while they fit `memory`. Returns how many.
-fn gather_keys(bytes: &[u8], entries: &[Piece], keys: &mut Keys, memory: usize) -> Result<usize> {
-    let mut len = 0;
-    while len < entries.len() && (len == 0 || keys.is_within(memory)) {
-        prefetch_ahead(bytes, entries, len);
-        keys.push(record_of(bytes, entries[len]).key_in(bytes))?;
-        len += 1;
+/// Appends one key for the first rank, and for more while they fit `memory`.
+fn gather_ranks(bytes: &[u8], entries: &[Prefix], keys: &mut Keys, memory: usize) -> Result<()> {
+    for (index, &entry) in entries.iter().enumerate() {
+        if index > 0 && prefix::same_bytes(entries[index - 1], entry) {
+            continue;
+        }
+        if index > 0 && !keys.is_within(memory) {
+            break;
+        }
+        prefetch_ahead(bytes, entries, index);
+        keys.push(record_of(bytes, entry).key_in(bytes))?;
     }
-    Ok(len)
+    Ok(())
 }

@@ -10,16 +10,17 @@ mod short_key;
 use hosted::HostSorter;
 use native::NativeSorter;
 
-use crate::buffer::{Buffer, SortKeys, StoreParts, counts_to_starts};
+use crate::buffer::{Buffer, SortKeyPlace, StoreParts, counts_to_starts};
 use crate::error::Result;
-use crate::format::{Record, Source, batch};
 use crate::memory::{prefetch, prefetch_stream};
 use crate::monitor::Monitor;
-use crate::order::piece::{self, Piece};
-use crate::order::{Direct, Method};
+use crate::order::prefix::{self, Prefix};
+use crate::order::{Direct, KeyOrder, Method};
+use crate::record::{Record, batch};
+use crate::stream::Source;
 
 pub struct SortPlan<'a> {
-    pub method: Method<'a>,
+    pub order: &'a KeyOrder,
     pub scratch_memory: usize,
     pub host_memory: usize,
     /// Sorts everything before the first record is read. Otherwise each partition is sorted when
@@ -29,9 +30,9 @@ pub struct SortPlan<'a> {
     pub middle: usize,
 }
 
-/// Of a buffer's records, in bytes.
+/// The sizes of a buffer's records, in bytes.
 #[derive(Clone, Copy, Default)]
-pub struct Sizes {
+pub struct RecordSizes {
     pub lower_half: u64,
     pub all: u64,
     /// Of a grouped buffer's records, only the keys count here.
@@ -40,7 +41,7 @@ pub struct Sizes {
 
 /// A source that can be split in halves once, before any of it has been read.
 pub trait SortedRecords<'a>: Source {
-    fn sizes(&self) -> Sizes;
+    fn sizes(&self) -> RecordSizes;
 
     fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>>;
 }
@@ -50,17 +51,17 @@ pub fn sort<'a>(
     plan: &SortPlan<'_>,
     monitor: &'a Monitor,
 ) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
-    let (mut parts, log) = buffer.seal();
-    let (keys, by_host) = match plan.method {
-        Method::Direct(direct) => (SortKeys::InKey(direct), false),
-        Method::Encoded(_) => (SortKeys::BehindRecord, false),
-        Method::Host => (SortKeys::InKey(Direct::BYTES), true),
+    let (mut parts, log) = buffer.seal()?;
+    let (keys, by_host) = match plan.order.method() {
+        Method::Direct(direct) => (SortKeyPlace::InKey(direct), false),
+        Method::Encoded(_) => (SortKeyPlace::AfterRecord, false),
+        Method::Host => (SortKeyPlace::InKey(Direct::BYTES), true),
     };
     let sizes = distribute(&mut parts, keys, plan.middle)?;
-    let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Piece>());
+    let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Prefix>());
     let native = NativeSorter::new(keys, scratch, monitor)?;
     let sorter: Box<dyn Sorter<'a>> = if by_host {
-        Box::new(HostSorter::new(native, plan.host_memory, monitor))
+        Box::new(HostSorter::new(native, plan.host_memory, plan.order.comparator().clone()))
     } else {
         Box::new(native)
     };
@@ -84,10 +85,10 @@ pub fn sort<'a>(
 
 /// Orders the entries of one partition. An entry's tag is its record's offset in `bytes`.
 trait Sorter<'a>: Send {
-    fn sort(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()>;
+    fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()>;
 
     /// Rewrites sorted entries of distinct keys, so that equal keys have the same rank.
-    fn rank(&mut self, bytes: &[u8], entries: &mut [Piece]) -> Result<()>;
+    fn rank(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()>;
 
     /// One more, for another thread.
     fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>>;
@@ -95,11 +96,16 @@ trait Sorter<'a>: Send {
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
 /// their ends.
-fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Result<Sizes> {
+fn distribute(
+    parts: &mut StoreParts<'_>,
+    keys: SortKeyPlace,
+    middle: usize,
+) -> Result<RecordSizes> {
     counts_to_starts(parts.partition_counts);
-    let flip = if let SortKeys::InKey(direct) = keys { Piece::from(direct.flip) << 64 } else { 0 };
+    let flip =
+        if let SortKeyPlace::InKey(direct) = keys { Prefix::from(direct.flip) << 64 } else { 0 };
     let (bytes, mut at) = (&*parts.records, 0);
-    let mut sizes = Sizes::default();
+    let mut sizes = RecordSizes::default();
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
         let key = keys.locate(bytes, record);
@@ -111,10 +117,10 @@ fn distribute(parts: &mut StoreParts<'_>, keys: SortKeys, middle: usize) -> Resu
         let next = &mut parts.partition_counts[partition];
         prefetch(parts.entries, *next as usize + 8);
         parts.entries[*next as usize] =
-            piece::of(&bytes[key.start..], key.len(), record.start as u32) ^ flip;
+            prefix::of(&bytes[key.start..], key.len(), record.start as u32) ^ flip;
         *next += 1;
         at = if parts.has_sort_keys {
-            SortKeys::BehindRecord.locate(bytes, record).end
+            SortKeyPlace::AfterRecord.locate(bytes, record).end
         } else {
             record.end
         };
@@ -132,14 +138,14 @@ const LOOK_AHEAD: usize = 12;
 
 /// Asks for the first two cache lines of the record whose turn comes `LOOK_AHEAD` after `index`.
 #[inline(always)]
-fn prefetch_ahead(bytes: &[u8], entries: &[Piece], index: usize) {
+fn prefetch_ahead(bytes: &[u8], entries: &[Prefix], index: usize) {
     if let Some(&entry) = entries.get(index + LOOK_AHEAD) {
-        prefetch(bytes, piece::tag(entry));
-        prefetch(bytes, piece::tag(entry) + 63);
+        prefetch(bytes, prefix::tag(entry));
+        prefetch(bytes, prefix::tag(entry) + 63);
     }
 }
 
 #[inline(always)]
-fn record_of(bytes: &[u8], entry: Piece) -> Record {
-    Record::read(bytes, piece::tag(entry)).expect("a stored record")
+fn record_of(bytes: &[u8], entry: Prefix) -> Record {
+    Record::read(bytes, prefix::tag(entry)).expect("a stored record")
 }

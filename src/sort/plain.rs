@@ -1,12 +1,12 @@
 //! Gathers the records of a buffer in the order of their entries.
 
-use super::{LOOK_AHEAD, Sizes, SortedRecords, Sorter, record_of, start_of};
+use super::{LOOK_AHEAD, RecordSizes, SortedRecords, Sorter, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::error::Result;
-use crate::format::{Chunk, Source};
 use crate::memory::prefetch;
 use crate::monitor::Monitor;
-use crate::order::piece::{self, Piece};
+use crate::order::prefix::{self, Prefix};
+use crate::stream::{Chunk, Source};
 
 const CACHE_LINE: usize = 64;
 
@@ -16,13 +16,13 @@ const MAX_PREFETCH: usize = 4 * CACHE_LINE;
 pub struct PlainRecords<'a> {
     bytes: &'a [u8],
     /// From the entry numbered `first_entry` on.
-    entries: &'a mut [Piece],
+    entries: &'a mut [Prefix],
     first_entry: usize,
     partition_ends: &'a [u32],
     sorter: Box<dyn Sorter<'a> + 'a>,
     sorted_partitions: usize,
     middle: usize,
-    sizes: Sizes,
+    sizes: RecordSizes,
     partition: usize,
     next: usize,
     prefetch_len: usize,
@@ -34,7 +34,7 @@ impl<'a> PlainRecords<'a> {
         parts: StoreParts<'a>,
         sorter: Box<dyn Sorter<'a> + 'a>,
         middle: usize,
-        sizes: Sizes,
+        sizes: RecordSizes,
         monitor: &'a Monitor,
     ) -> Self {
         Self {
@@ -76,7 +76,7 @@ impl<'a> PlainRecords<'a> {
         let mut index = self.next;
         while index < end && chunk.data.len() < limit {
             if let Some(&later) = entries.get(index + 2 * LOOK_AHEAD) {
-                let start = piece::tag(later);
+                let start = prefix::tag(later);
                 for offset in (0..self.prefetch_len).step_by(CACHE_LINE) {
                     prefetch(bytes, start + offset);
                 }
@@ -93,7 +93,7 @@ impl<'a> PlainRecords<'a> {
 }
 
 impl<'a> SortedRecords<'a> for PlainRecords<'a> {
-    fn sizes(&self) -> Sizes {
+    fn sizes(&self) -> RecordSizes {
         self.sizes
     }
 

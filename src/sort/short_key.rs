@@ -1,8 +1,8 @@
 //! Writes one short key before each of its short values, with copies of a fixed size.
 
 use crate::error::Result;
-use crate::format::Record;
-use crate::memory::Block;
+use crate::memory::ByteBuf;
+use crate::record::Record;
 
 const MAX_KEY: usize = 32;
 const MAX_VALUE: usize = 16;
@@ -21,7 +21,7 @@ impl ShortKey {
         (key.key_len() <= MAX_KEY).then_some(Self { padded, len: key.key_len() })
     }
 
-    /// Appends a record for up to `most` values from `at`, each behind its length, and returns how many.
+    /// Appends a record for up to `most` values from `at`, each after its length, and returns how many.
     /// It stops at a long value, and once `out` has reached `limit`.
     #[inline(always)]
     pub fn repeat(
@@ -29,7 +29,7 @@ impl ShortKey {
         values: &[u8],
         at: &mut usize,
         most: u32,
-        out: &mut Block,
+        out: &mut ByteBuf,
         limit: usize,
     ) -> Result<u32> {
         let room = (limit - out.len()).min(most as usize * MAX_RECORD);

@@ -16,7 +16,7 @@ pub fn run_damaged(job: &Job, damage: impl FnOnce(&Path)) -> Result<u64> {
     job.drive(|collector| {
         job.collect(collector)?;
         // The first spill is complete once the second has begun.
-        let deadline = Instant::now() + Duration::from_secs(60);
+        let deadline = Instant::now() + Duration::from_secs(20);
         while job.spills() < 2 {
             assert!(Instant::now() < deadline, "the job spills twice");
             thread::yield_now();
@@ -35,7 +35,7 @@ pub fn rewrite(path: &Path, change: impl FnOnce(&mut Vec<u8>)) {
 fn assert_caught(rounds: usize, damage: fn(&Path, &mut Rng)) {
     let mut random = Rng::with_seed(8);
     for round in 0..rounds {
-        let mut job = plain_job(Order::Text, 5000);
+        let mut job = plain_job(Order::Text, 8000);
         job.config.codec =
             [Codec::None, Codec::Lz4 { reader_buffer: 8192 }, Codec::Zlib { level: 1 }][round % 3];
         if round % 2 == 1 {

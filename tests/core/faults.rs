@@ -7,6 +7,7 @@ use std::{fs, io, mem, thread};
 
 use spillway::testing::{Codec, Combine, Error};
 
+use crate::halves::{meet_in_merge, roomy_job};
 use crate::support::draw::plain_job;
 use crate::support::heap;
 use crate::support::job::Job;
@@ -116,7 +117,23 @@ fn errors_beside_the_hash_table() {
 
 #[test]
 fn errors_in_either_half_of_the_output() {
-    fail_each_call(|| plain_job(Order::Text, 6000), &[libc::EIO]);
+    let job = || roomy_job(Order::Text, 20_000);
+    let mut watched = job();
+    let threads = meet_in_merge(&mut watched, |_| Ok(()));
+    watched.check();
+    assert!(threads() == 2 && watched.spills() > 0, "this job merges spills in halves");
+    fail_each_call(job, &[libc::EIO]);
+}
+
+#[test]
+fn errors_around_large_values() {
+    let job = || {
+        let mut job = plain_job(Order::Int, 6);
+        job.records.iter_mut().for_each(|record| record.value.resize(1_100_000, 0));
+        (job.config.memory, job.config.spill_share) = (32 << 20, 0.07);
+        job
+    };
+    fail_each_call(job, &[libc::ENOSPC]);
 }
 
 #[test]

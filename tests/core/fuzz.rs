@@ -104,7 +104,7 @@ proptest! {
 
     #[test]
     fn runs_and_their_blocks(order in 0..5_usize, codec in 0..4, changes in changes(), end: bool) {
-        let mut job = plain_job(NATIVE_ORDERS[order], 8000);
+        let mut job = plain_job(NATIVE_ORDERS[order], 14_000);
         job.config.codec = match codec {
             0 => Codec::Lz4 { reader_buffer: 8192 },
             1 => Codec::Zstd { level: 1 },

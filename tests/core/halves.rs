@@ -15,7 +15,7 @@ use crate::support::order::Order;
 
 /// Holds the final merge until two threads are in it, and then calls `step` in each of their reports,
 /// telling it whether the thread is the mapper's. Returns how many threads there were.
-fn meet_in_merge(
+pub fn meet_in_merge(
     job: &mut Job,
     step: impl Fn(bool) -> Result<()> + Send + Sync + 'static,
 ) -> Box<dyn Fn() -> usize> {
@@ -30,7 +30,7 @@ fn meet_in_merge(
         let (mut threads, this) = (meeting.0.lock().unwrap(), thread::current().id());
         if threads.insert(this) {
             meeting.1.notify_all();
-            let patience = Duration::from_secs(30);
+            let patience = Duration::from_secs(10);
             threads =
                 meeting.1.wait_timeout_while(threads, patience, |all| all.len() < 2).unwrap().0;
         }
@@ -40,7 +40,7 @@ fn meet_in_merge(
     Box::new(move || seen.0.lock().unwrap().len())
 }
 
-fn roomy_job(order: Order, records: u32) -> Job {
+pub fn roomy_job(order: Order, records: u32) -> Job {
     let mut job = plain_job(order, records);
     job.config.memory = 1 << 20;
     job
@@ -49,7 +49,11 @@ fn roomy_job(order: Order, records: u32) -> Job {
 #[test]
 fn two_threads_write_what_one_would() {
     for order in [Order::Text, Order::Int, Order::Declared] {
-        for (records, distinct) in [(7000, 7000), (60_000, 60_000), (7000, 50), (150_000, 50)] {
+        // More records with sort keys would leave the buffer for a run in memory, which is not halved.
+        let few = if order == Order::Declared { 3000 } else { 7000 };
+        for (records, distinct) in
+            [(few, few as usize), (60_000, 60_000), (7000, 50), (150_000, 50)]
+        {
             let mut job = roomy_job(order, records);
             for index in distinct..job.records.len() {
                 job.records[index].key = job.records[index % distinct].key.clone();

@@ -7,6 +7,8 @@ mod fuzz;
 mod halves;
 mod life_cycle;
 mod memory;
+mod planning;
 mod random_jobs;
+mod rounds;
 mod shapes;
 mod support;

@@ -9,6 +9,7 @@ use spillway::testing::{Cipher, Codec, Combine, FileKind};
 use crate::support::draw::plain_job;
 use crate::support::job::Job;
 use crate::support::order::Order;
+use crate::support::process::alone;
 use crate::support::wire::{Record, text};
 
 fn record(key: &[u8], value: &[u8]) -> Record {
@@ -154,4 +155,25 @@ fn a_wrong_layout_fails_and_leaves_no_output() {
     let message = job.run().unwrap_err().to_string();
     assert!(message.contains("spillway.key.layout") && message.contains("the second first"));
     assert!(job.host.files().is_empty());
+}
+
+#[test]
+fn many_small_spills_need_few_descriptors_and_fewer_files_than_stocks() {
+    alone("", || {
+        let mut job = plain_job(Order::Text, 300_000);
+        job.config.memory = 128 << 10;
+        let open = fs::read_dir("/proc/self/fd").unwrap().count() as u64;
+        let limit = libc::rlimit { rlim_cur: open + 6, rlim_max: open + 6 };
+        // SAFETY: the limit is a valid structure.
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &limit) }, 0);
+        let files = job.drive(|collector| {
+            job.collect(collector)?;
+            let files = job.host.files().len();
+            collector.flush().map(|_| files)
+        });
+        job.check_output();
+        let in_stock: usize = job.records.iter().map(|record| 16 + record.key.len() + 4).sum();
+        let stocks_spills = in_stock / (job.config.memory / 5 * 4);
+        assert!(job.spills() > stocks_spills && files.unwrap() <= stocks_spills);
+    });
 }

@@ -75,8 +75,8 @@ int fchmod(int file, mode_t mode) {
   return is_watched(file) && fails(NULL) ? -1 : NEXT(fchmod)(file, mode);
 }
 
-ssize_t read(int file, void *bytes, size_t count) {
-  return is_watched(file) && fails(&count) ? -1 : NEXT(read)(file, bytes, count);
+ssize_t pread64(int file, void *bytes, size_t count, off64_t offset) {
+  return is_watched(file) && fails(&count) ? -1 : NEXT(pread64)(file, bytes, count, offset);
 }
 
 ssize_t writev(int file, const struct iovec *parts, int count) {
@@ -105,12 +105,21 @@ static void replace_mapping(void *from, void *to) {
   }
 }
 
-void *mmap(void *address, size_t length, int protection, int flags, int file, off_t offset) {
+void *mmap64(void *address, size_t length, int protection, int flags, int file, off64_t offset) {
   bool ours = flags == (MAP_PRIVATE | MAP_ANONYMOUS);
   if (ours && fails(NULL)) return MAP_FAILED;
-  void *start = NEXT(mmap)(address, length, protection, flags, file, offset);
+  void *start = NEXT(mmap64)(address, length, protection, flags, file, offset);
   if (ours && start != MAP_FAILED) replace_mapping(NULL, start);
   return start;
+}
+
+void *mremap(void *start, size_t length, size_t new_length, int flags, ...) {
+  if (fails(NULL)) return MAP_FAILED;
+  /* Another thread may get the old address as soon as it is free. */
+  replace_mapping(start, NULL);
+  void *moved = NEXT(mremap)(start, length, new_length, flags);
+  replace_mapping(NULL, moved == MAP_FAILED ? start : moved);
+  return moved;
 }
 
 int munmap(void *start, size_t length) {

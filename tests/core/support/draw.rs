@@ -44,7 +44,12 @@ pub fn random_job(seed: u64) -> Job {
         1 => Cipher::Host,
         _ => Cipher::None,
     };
-    let width = (config.combine != Combine::None).then_some(width);
+    let mut width = (config.combine != Combine::None).then_some(width);
+    config.stock_memory = pick(random, [None, None, None, Some(100 << 10), Some(2 << 20)]);
+    if config.combine == Combine::Host && random.bool() {
+        // Values of any size pass a combiner that changes nothing.
+        (job.host_mut().combine, job.combiner_sums, width) = (|_, records| records, false, None);
+    }
     job.batch_records = pick(random, [1, 17, 100, 500, 5000]);
     job.records = random_records(random, order, partitions, width);
     job

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use spillway::testing::{
-    CombineStream, Combiner, Comparator, Error, FileKind, Filter, FilterKind, Host, Keys, Result,
-    Task, Work,
+    ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter, FilterKind,
+    Filters, Keys, Progress, Result, Work,
 };
 use tempfile::TempDir;
 
 use super::model::summed;
 use super::order::Order;
-use super::wire::{Record, parse_records, push_record};
+use super::wire::{Record, parse_records, push_record, whole_records};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Call {
@@ -70,12 +70,14 @@ impl TestHost {
     }
 }
 
-impl Task for TestHost {
+impl Disks for TestHost {
     fn allocate(&self, file: FileKind, _size: u64) -> Result<PathBuf> {
         self.spills.fetch_add(usize::from(matches!(file, FileKind::Spill(_))), SeqCst);
         (self.hook)(Call::Allocate(file)).map(|()| self.path(file))
     }
+}
 
+impl Progress for TestHost {
     fn report(&self, work: &Work) -> Result<()> {
         let mut total = self.work.lock().unwrap();
         total.bytes_read += work.bytes_read;
@@ -95,10 +97,13 @@ impl Task for TestHost {
 
 impl Comparator for TestHost {
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
-        let ages = order.to_vec();
         order.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
-        order.sort_by_key(|&index| ages[index as usize]);
-        order.sort_by(|&a, &b| self.order.compare(keys.get(a as usize), keys.get(b as usize)));
+        let compare =
+            |a: i32, b: i32| self.order.compare(keys.get(a as usize), keys.get(b as usize));
+        order.sort_unstable_by(|&a, &b| compare(a, b));
+        for equal in order.chunk_by_mut(|&a, &b| compare(a, b).is_eq()) {
+            equal[1..].iter_mut().for_each(|index| *index = !*index);
+        }
         (self.hook)(Call::Sort)
     }
 
@@ -146,20 +151,31 @@ impl Comparator for TestHost {
 impl Combiner for TestHost {
     fn combine(&self, stream: &mut dyn CombineStream) -> Result<()> {
         (self.hook)(Call::Combine)?;
-        let mut input = Vec::new();
-        while let Some(records) = stream.pull()? {
-            input.extend(parse_records(0, records));
+        let (mut bytes, mut input) = (Vec::new(), Vec::new());
+        while let Some(part) = stream.pull()? {
+            bytes.extend_from_slice(part);
+            let whole = whole_records(&bytes);
+            input.extend(parse_records(0, &bytes[..whole]));
+            bytes.drain(..whole);
         }
-        for records in (self.combine)(self.order, input).chunks(100) {
-            let mut batch = Vec::new();
-            records.iter().for_each(|record| push_record(&mut batch, record));
-            stream.push(&batch)?;
+        assert!(bytes.is_empty());
+        let mut batch = Vec::new();
+        for record in (self.combine)(self.order, input) {
+            if record.is_large() || batch.len() > 4000 {
+                stream.push(&std::mem::take(&mut batch))?;
+            }
+            if record.is_large() {
+                stream.push_large(record.unframed(ByteBuf::default())?, record.key.len())?;
+            } else {
+                push_record(&mut batch, &record);
+            }
         }
+        stream.push(&batch)?;
         Ok(())
     }
 }
 
-impl Host for TestHost {
+impl Filters for TestHost {
     fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_> {
         Box::new(Mask(kind))
     }

@@ -11,11 +11,26 @@ use super::order::Order;
 use super::wire::{Record, batch};
 use super::{model, output};
 
+pub fn collect(collector: &Collector, records: &[Record]) -> Result<()> {
+    for part in records.chunk_by(|a, b| !a.is_large() && !b.is_large()) {
+        match part {
+            [large] if large.is_large() => {
+                let record = large.unframed(collector.large_record()?)?;
+                collector.collect_large(large.partition, record, large.key.len())?;
+            }
+            _ => collector.collect(&batch(part))?,
+        }
+    }
+    Ok(())
+}
+
 pub struct Job {
     pub config: Config,
     pub host: Arc<TestHost>,
     pub records: Vec<Record>,
     pub batch_records: usize,
+    /// Whether the combiner, if there is one, sums. Otherwise it must change nothing.
+    pub combiner_sums: bool,
 }
 
 impl Job {
@@ -25,7 +40,9 @@ impl Job {
         let config = Config {
             partitions,
             memory: 256 << 10,
+            stock_memory: None,
             spill_share: 0.8,
+            spill_limit: None,
             merge_factor: 10,
             min_spills_for_combine: 3,
             order_source,
@@ -33,10 +50,16 @@ impl Job {
             combine: Combine::None,
             codec: Codec::None,
             cipher: Cipher::None,
-            spill_mode: 0o600,
-            output_mode: 0o640,
+            spill_permissions: 0o600,
+            output_permissions: 0o640,
         };
-        Self { config, host: Arc::new(TestHost::new(order)), records, batch_records: 500 }
+        Self {
+            config,
+            host: Arc::new(TestHost::new(order)),
+            records,
+            batch_records: 500,
+            combiner_sums: true,
+        }
     }
 
     pub fn host_mut(&mut self) -> &mut TestHost {
@@ -66,7 +89,7 @@ impl Job {
     }
 
     pub fn collect(&self, collector: &Collector) -> Result<()> {
-        self.records.chunks(self.batch_records).try_for_each(|part| collector.collect(&batch(part)))
+        self.records.chunks(self.batch_records).try_for_each(|records| collect(collector, records))
     }
 
     pub fn run(&self) -> Result<u64> {
@@ -91,7 +114,7 @@ impl Job {
         }
         let kept: u64 = host.files().iter().map(|file| file.metadata().unwrap().len()).sum();
         assert_eq!(work.bytes_written, work.bytes_read + kept, "each spill is read once");
-        if self.config.combine == Combine::None {
+        if self.config.combine == Combine::None || !self.combiner_sums {
             model::assert_same(&actual, &expected);
         } else {
             model::assert_same(&model::summed(order, actual), &model::summed(order, expected));

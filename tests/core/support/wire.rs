@@ -1,10 +1,25 @@
 //! Hadoop's framing, written apart from the product's so that each checks the other.
 
+use spillway::testing::{ByteBuf, Result};
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Record {
     pub partition: u32,
     pub key: Vec<u8>,
     pub value: Vec<u8>,
+}
+
+impl Record {
+    /// Whether it crosses alone. The shim's threshold is higher, and this one makes for quicker tests.
+    pub fn is_large(&self) -> bool {
+        self.key.len() + self.value.len() > 128 << 10
+    }
+
+    pub fn unframed(&self, mut storage: ByteBuf) -> Result<ByteBuf> {
+        storage.extend(&self.key)?;
+        storage.extend(&self.value)?;
+        Ok(storage)
+    }
 }
 
 pub fn push_vlong(out: &mut Vec<u8>, value: i64) {
@@ -67,4 +82,16 @@ pub fn batch(records: &[Record]) -> Vec<u8> {
         push_record(&mut out, record);
     }
     out
+}
+
+/// The length of the records at the start of `bytes` that are complete.
+pub fn whole_records(bytes: &[u8]) -> usize {
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        let mut body = rest;
+        let len = take_vlong(&mut body) + take_vlong(&mut body);
+        let Some(after) = body.get(len as usize..) else { break };
+        rest = after;
+    }
+    bytes.len() - rest.len()
 }

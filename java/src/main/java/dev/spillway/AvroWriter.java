@@ -99,19 +99,19 @@ final class AvroWriter extends FieldWriter {
 
   private boolean writeSimple(AvroShape expected, Object datum) throws Throwable {
     if (expected.nullBranch >= 0) {
-      sink.write(2 * (datum == null ? expected.nullBranch : 1 - expected.nullBranch));
+      writeVarint(datum == null ? expected.nullBranch : 1 - expected.nullBranch);
     }
     if (datum == null) {
       return expected.nullBranch >= 0;
     }
     Class<?> type = datum.getClass();
     if (type == utf8Class && expected.type == String.class) {
-      writeBytes((byte[]) bytesOf.invokeExact(datum), (int) lengthOf.invokeExact(datum));
+      return writeBytes((byte[]) bytesOf.invokeExact(datum), (int) lengthOf.invokeExact(datum));
     } else if (type != expected.type) {
       return false;
     } else if (type == String.class) {
       byte[] bytes = ((String) datum).getBytes(StandardCharsets.UTF_8);
-      writeBytes(bytes, bytes.length);
+      return writeBytes(bytes, bytes.length);
     } else if (type == Long.class) {
       writeVarint((Long) datum);
     } else if (type == Integer.class) {
@@ -121,17 +121,28 @@ final class AvroWriter extends FieldWriter {
     } else if (type == Float.class) {
       sink.writeInt(Integer.reverseBytes(Float.floatToRawIntBits((Float) datum)));
     } else {
-      sink.write((Boolean) datum ? 1 : 0);
+      int at = sink.claim(1);
+      sink.bytes[at] = (byte) ((Boolean) datum ? 1 : 0);
     }
     return true;
   }
 
-  private void writeBytes(byte[] bytes, int length) throws IOException {
+  /** Declines what would make a large record, since that could not be taken back. */
+  private boolean writeBytes(byte[] bytes, int length) {
+    if (length > RecordSink.LARGE - sink.length) {
+      return false;
+    }
     writeVarint(length);
-    sink.write(bytes, 0, length);
+    put(bytes, length);
+    return true;
   }
 
-  private void writeVarint(long number) throws IOException {
+  private void put(byte[] bytes, int length) {
+    int at = sink.claim(length);
+    System.arraycopy(bytes, 0, sink.bytes, at, length);
+  }
+
+  private void writeVarint(long number) {
     int at = sink.claim(MAX_VARINT);
     byte[] bytes = sink.bytes;
     long rest = number << 1 ^ number >> 63;

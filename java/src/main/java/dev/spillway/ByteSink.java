@@ -6,14 +6,11 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A growing array that takes no lock. */
-final class ByteSink extends OutputStream {
-  /** A record must fit one Java array, with room to spare for its batch and its framing. */
-  static final int MAX_RECORD_MB = 2000;
-
-  private static final int MAX_LENGTH = (MAX_RECORD_MB + 1) << 20;
-
+class ByteSink extends OutputStream {
   /** An array beyond this size was stretched by a large record, and is not kept. */
   private static final int KEPT_SIZE = 1 << 20;
+
+  private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 
   private final int usualSize;
 
@@ -35,7 +32,7 @@ final class ByteSink extends OutputStream {
   }
 
   /** Lengthens the contents by {@code count} bytes, and returns where they start. */
-  int claim(int count) throws IOException {
+  final int claim(int count) {
     int start = length;
     if (count > bytes.length - start) {
       grow((long) start + count);
@@ -44,13 +41,9 @@ final class ByteSink extends OutputStream {
     return start;
   }
 
-  private void grow(long needed) throws IOException {
-    if (needed > MAX_LENGTH) {
-      throw new IOException(
-          "Spillway: a record is larger than the limit of " + MAX_RECORD_MB + " MiB");
-    }
+  private void grow(long needed) {
     long size = Math.max(needed + usualSize, bytes.length * 3L / 2);
-    use(Arrays.copyOf(bytes, (int) Math.min(size, MAX_LENGTH)));
+    use(Arrays.copyOf(bytes, (int) Math.min(size, MAX_ARRAY)));
   }
 
   @Override
@@ -68,17 +61,17 @@ final class ByteSink extends OutputStream {
     System.arraycopy(source, offset, bytes, at, count);
   }
 
-  void writeInt(int value) throws IOException {
+  final void writeInt(int value) {
     int at = claim(Integer.BYTES);
     view.putInt(at, value);
   }
 
-  void writeLong(long value) throws IOException {
+  final void writeLong(long value) {
     int at = claim(Long.BYTES);
     view.putLong(at, value);
   }
 
-  /** Overwrites, in or behind the contents, and returns the end. */
+  /** Overwrites, in or after the contents, and returns the end. */
   int putInt(int at, int value) {
     view.putInt(at, value);
     return at + Integer.BYTES;

@@ -63,17 +63,18 @@ final class CodecPlan {
         chooseDeflate(Kind.GZIP, job);
         break;
       case HADOOP + "SnappyCodec":
-        kind = Kind.SNAPPY;
-        readerBuffer = readerBuffer(job, "io.compression.codec.snappy.buffersize");
+        chooseBlocks(Kind.SNAPPY, job, "io.compression.codec.snappy.buffersize");
         break;
       case HADOOP + "Lz4Codec":
-        kind = job.getBoolean("io.compression.codec.lz4.use.lz4hc", false) ? Kind.JAVA : Kind.LZ4;
-        readerBuffer = readerBuffer(job, "io.compression.codec.lz4.buffersize");
+        if (!job.getBoolean("io.compression.codec.lz4.use.lz4hc", false)) {
+          chooseBlocks(Kind.LZ4, job, "io.compression.codec.lz4.buffersize");
+        }
         break;
       case HADOOP + "BZip2Codec":
         kind = Kind.BZIP2;
-        level = Settings.integer(job, "bzip2.compress.blocksize", 9, 1, 9);
-        workFactor = Settings.integer(job, "bzip2.compress.workfactor", 30, 0, 250);
+        // Hadoop's Java implementation reads neither setting.
+        level = Settings.forgiving(job, "bzip2.compress.blocksize", 9, 1, 9);
+        workFactor = Settings.forgiving(job, "bzip2.compress.workfactor", 30, 0, 250);
         break;
       case HADOOP + "ZStandardCodec":
         kind = Kind.ZSTD;
@@ -106,8 +107,9 @@ final class CodecPlan {
     kind = strategy.equals(USUAL_ZLIB_STRATEGY) ? framing : Kind.JAVA;
   }
 
-  private static int readerBuffer(JobConf job, String name) throws IOException {
-    return Settings.integer(job, name, 256 << 10, MIN_READER_BUFFER, Integer.MAX_VALUE);
+  private void chooseBlocks(Kind blocks, JobConf job, String bufferSetting) throws IOException {
+    readerBuffer = Settings.integer(job, bufferSetting, 256 << 10, 1, Integer.MAX_VALUE);
+    kind = readerBuffer < MIN_READER_BUFFER ? Kind.JAVA : blocks;
   }
 
   @Override

@@ -23,10 +23,24 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
   private final RecordTypes types;
   private final Progressable reporter;
   private final Counter outputRecords;
-  private final RecordBatch<K, V> output;
   private final ByteSink input = new ByteSink(0);
   private final DataInputBuffer key = new DataInputBuffer();
   private final DataInputBuffer value = new DataInputBuffer();
+
+  /**
+   * Null for the new API. The old one takes a record's end for its length, so a deserializer sees
+   * too many bytes unless the key and the value each start an array.
+   */
+  private final ByteSink ownKey;
+
+  private final ByteSink ownValue;
+
+  /**
+   * A serialization may tie its objects to a thread, so each thread that combines makes its own.
+   */
+  private RecordBatch<K, V> output;
+
+  private Thread outputThread;
 
   /** A native pointer, valid only while {@code TaskHost.combine} runs; else 0. */
   private long nativeStream;
@@ -36,20 +50,30 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
 
   private int position;
 
-  /** Where the current record lies in {@link #bytes}. Its value follows its key. */
+  /** Where the current key lies in {@link #bytes}. */
   int keyStart;
 
   int keyLength;
+
+  /** Where the current value lies. A large one has an array of its own. */
+  byte[] valueBytes;
+
+  int valueStart;
   int valueLength;
 
-  CombineStream(RecordTypes types, TaskContext task) throws IOException {
+  CombineStream(RecordTypes types, boolean isOldApi, TaskContext task) {
     this.types = types;
     reporter = task.reporter;
     outputRecords = task.counter(TaskCounter.COMBINE_OUTPUT_RECORDS);
-    output = RecordBatch.ofOnePartition(types);
+    ownKey = isOldApi ? new ByteSink(KeyWindow.PADDING) : null;
+    ownValue = isOldApi ? new ByteSink(KeyWindow.PADDING) : null;
   }
 
-  synchronized void attach(long stream) {
+  synchronized void attach(long stream) throws IOException {
+    if (outputThread != Thread.currentThread()) {
+      output = RecordBatch.ofOnePartition(types, new Output());
+      outputThread = Thread.currentThread();
+    }
     nativeStream = stream;
     input.clear();
     position = 0;
@@ -58,6 +82,7 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
   /** Throws the first failure of a native call, if there was one. */
   synchronized void detach() throws IOException {
     nativeStream = 0;
+    valueBytes = null;
     rethrowFailure();
   }
 
@@ -87,7 +112,14 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
     keyLength = readLength();
     valueLength = readLength();
     keyStart = position;
-    position += keyLength + valueLength;
+    position += keyLength;
+    if (valueLength > input.length - position) {
+      pullLargeValue();
+    } else {
+      valueBytes = input.bytes;
+      valueStart = position;
+      position += valueLength;
+    }
     return true;
   }
 
@@ -109,33 +141,60 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
     return WritableComparator.readVInt(input.bytes, start);
   }
 
-  private synchronized boolean pullInput() throws IOException {
+  private synchronized ByteBuffer pull() throws IOException {
     try {
-      ByteBuffer records = Native.pull(attached());
-      if (records == null) {
-        return false;
-      }
-      input.clear();
-      input.claim(records.remaining());
-      records.get(input.bytes, 0, input.length);
-      position = 0;
-      return true;
+      return Native.pull(attached());
     } catch (IOException | RuntimeException | Error thrown) {
       failure = thrown;
       throw thrown;
     }
   }
 
-  @Override
-  public DataInputBuffer getKey() {
-    key.reset(input.bytes, keyStart, keyLength);
-    return key;
+  private synchronized boolean pullInput() throws IOException {
+    ByteBuffer records = pull();
+    if (records == null) {
+      return false;
+    }
+    input.clear();
+    input.claim(records.remaining() + KeyWindow.PADDING);
+    input.length = records.remaining();
+    records.get(input.bytes, 0, input.length);
+    position = 0;
+    return true;
+  }
+
+  /** Its parts follow its key, each alone. */
+  private synchronized void pullLargeValue() throws IOException {
+    // Lets the last large value be collected first.
+    valueBytes = input.bytes;
+    value.reset(valueBytes, 0);
+    valueBytes = new byte[valueLength];
+    valueStart = 0;
+    for (ByteBuffer whole = ByteBuffer.wrap(valueBytes); whole.hasRemaining(); ) {
+      whole.put(pull());
+    }
   }
 
   @Override
-  public DataInputBuffer getValue() {
-    value.reset(input.bytes, keyStart + keyLength, valueLength);
-    return value;
+  public DataInputBuffer getKey() throws IOException {
+    return show(key, input.bytes, keyStart, keyLength, ownKey);
+  }
+
+  @Override
+  public DataInputBuffer getValue() throws IOException {
+    return show(value, valueBytes, valueStart, valueLength, ownValue);
+  }
+
+  private static DataInputBuffer show(
+      DataInputBuffer shown, byte[] bytes, int start, int length, ByteSink own) throws IOException {
+    if (own == null || start == 0) {
+      shown.reset(bytes, start, length);
+    } else {
+      own.clear();
+      own.write(bytes, start, length);
+      shown.reset(own.bytes, length);
+    }
+    return shown;
   }
 
   @Override
@@ -150,9 +209,7 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
     requireClass("key", outKey, types.keyClass);
     requireClass("value", outValue, types.valueClass);
     output.add(outKey, outValue, 0);
-    if (output.isFull()) {
-      pushOutput();
-    }
+    TaskContext.add(outputRecords, 1);
   }
 
   /** With stock's message. */
@@ -170,14 +227,7 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
   }
 
   synchronized void pushOutput() throws IOException {
-    try {
-      Native.push(attached(), output.array(), output.length());
-    } catch (IOException | RuntimeException | Error thrown) {
-      failure = thrown;
-      throw thrown;
-    }
-    outputRecords.increment(output.records());
-    output.clear();
+    output.send();
   }
 
   @Override
@@ -185,4 +235,41 @@ final class CombineStream<K, V> extends RecordWriter<K, V>
 
   @Override
   public void close(TaskAttemptContext context) {}
+
+  /** It is called under the stream's lock. */
+  private final class Output implements RecordBatch.Destination {
+    private boolean isFirstPart;
+
+    @Override
+    public void send(byte[] records, int length) throws IOException {
+      try {
+        Native.push(attached(), records, length);
+      } catch (IOException | RuntimeException | Error thrown) {
+        failure = thrown;
+        throw thrown;
+      }
+    }
+
+    @Override
+    public void begin() {
+      isFirstPart = true;
+    }
+
+    /** A failure here loses nothing but the record, which is rejected. */
+    @Override
+    public void append(byte[] bytes, int offset, int length) throws IOException {
+      Native.stageCombined(attached(), isFirstPart, bytes, offset, length);
+      isFirstPart = false;
+    }
+
+    @Override
+    public void end(int partition, int keyLength) throws IOException {
+      try {
+        Native.pushStaged(attached(), keyLength);
+      } catch (IOException | RuntimeException | Error thrown) {
+        failure = thrown;
+        throw thrown;
+      }
+    }
+  }
 }

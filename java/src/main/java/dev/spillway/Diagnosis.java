@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 
 /** What a job's map tasks would do on this node, as the collector's own planning decides it. */
 @InterfaceAudience.Private
@@ -63,14 +64,14 @@ public final class Diagnosis {
       add("Job", "map-only, so it uses no collector");
       return;
     }
-    TaskPlan plan = new TaskPlan(job, Container.planned(job));
+    TaskPlan plan = new TaskPlan(job, Container.planned(job, TaskType.MAP));
     add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
     add("Order", plan.order);
     add("Combiner", plan.combiner);
     add("Codec", plan.codec);
     add("Encryption", plan.cipher);
     add("Memory", plan.memory);
-    plan.requireNative();
+    plan.memory.requireRoom();
     // Makes the job's codec and grouping comparator, as a task would.
     new TaskHost(plan, new TaskContext(null));
     advise(plan);
@@ -99,7 +100,7 @@ public final class Diagnosis {
         && plan.codec.kind != CodecPlan.Kind.LZ4) {
       add("Faster", "this codec will take most of the time; SnappyCodec and Lz4Codec take less");
     }
-    if (plan.memory.cappedBy != null) {
+    if (plan.memory.isCapped) {
       add("Faster", "the container caps the buffer; " + plan.memory.advice());
     }
   }

@@ -8,14 +8,12 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.io.serializer.Deserializer;
-import org.apache.hadoop.io.serializer.SerializationFactory;
 
 /** Deserializes keys, or values, into a reused object. The commonest Writables are set directly. */
 abstract class FieldReader {
   abstract Object read(byte[] bytes, int start, int length) throws IOException;
 
-  static FieldReader of(Class<?> type, boolean isWritable, SerializationFactory serializations)
-      throws IOException {
+  static FieldReader of(Class<?> type, boolean isWritable, RecordTypes types) throws IOException {
     if (isWritable && type == Text.class) {
       return new OfText();
     } else if (isWritable && type == IntWritable.class) {
@@ -23,7 +21,7 @@ abstract class FieldReader {
     } else if (isWritable && type == LongWritable.class) {
       return new OfLong();
     }
-    return new Deserialized<>(serializations.getDeserializer(type));
+    return new Deserialized<>(types.newSerializations().getDeserializer(type));
   }
 
   private static final class OfText extends FieldReader {

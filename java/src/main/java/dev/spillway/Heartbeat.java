@@ -7,8 +7,6 @@ import org.apache.hadoop.util.Progressable;
  * memory fence, which a fast mapper should not pay for each record.
  */
 final class Heartbeat {
-  private static final long LONGEST_PAUSE_MILLIS = 50;
-
   private final Progressable reporter;
   private volatile boolean paused;
 
@@ -27,15 +25,7 @@ final class Heartbeat {
     paused = true;
   }
 
-  /** Ends each pause, until this thread is interrupted. */
-  void endPauses() {
-    try {
-      while (true) {
-        Thread.sleep(LONGEST_PAUSE_MILLIS);
-        paused = false;
-      }
-    } catch (InterruptedException closed) {
-      Thread.currentThread().interrupt();
-    }
+  void endPause() {
+    paused = false;
   }
 }

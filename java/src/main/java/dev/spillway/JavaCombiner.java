@@ -42,7 +42,7 @@ final class JavaCombiner<K, V> {
         comparator == plan.order.comparator && plan.order.source != OrderPlan.Source.EXACT;
     grouping = isShared ? new Locking<>(comparator) : comparator;
     inputRecords = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
-    stream = new CombineStream<>(plan.types, task);
+    stream = new CombineStream<>(plan.types, this.plan.isOldApi, task);
   }
 
   void combine(long nativeStream) throws IOException {

@@ -16,11 +16,11 @@ final class JavaOrder {
   private final KeySorter sorter;
   private final WindowMerge merge;
 
-  JavaOrder(RawComparator<?> comparator, TaskHost host) {
+  JavaOrder(RawComparator<?> comparator, Ticker ticker) {
     this.comparator = comparator;
-    slots = KeySlots.of(comparator, host);
+    slots = new KeySlots(comparator, ticker);
     sorter = new KeySorter(slots);
-    merge = new WindowMerge(KeySlots.of(comparator, host));
+    merge = new WindowMerge(new KeySlots(comparator, ticker));
   }
 
   void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
@@ -35,9 +35,9 @@ final class JavaOrder {
     synchronized (comparator) {
       window.load(keys, ends);
       slots.reserve(2);
-      slots.load(0, window, 0, 0);
+      slots.load(0, window, 0);
       for (int key = 1; key < window.count; key++) {
-        slots.load(key & 1, window, key, key);
+        slots.load(key & 1, window, key);
         answers.put(slots.compare(~key & 1, key & 1));
       }
     }

@@ -29,8 +29,8 @@ final class KeyGroups<K, V> {
     this.input = input;
     this.types = types;
     this.inputRecords = inputRecords;
-    keys = FieldReader.of(types.keyClass, types.keyIsWritable, types.serializations);
-    values = FieldReader.of(types.valueClass, types.valueIsWritable, types.serializations);
+    keys = FieldReader.of(types.keyClass, types.keyIsWritable, types);
+    values = FieldReader.of(types.valueClass, types.valueIsWritable, types);
     hasNext = input.next();
   }
 
@@ -42,7 +42,7 @@ final class KeyGroups<K, V> {
       groupKey.write(input.bytes(), input.keyStart, input.keyLength);
     }
     key = (K) keys.read(groupKey.bytes, 0, groupKey.length);
-    value = (V) values.read(input.bytes(), input.keyStart + input.keyLength, input.valueLength);
+    value = (V) values.read(input.valueBytes, input.valueStart, input.valueLength);
     uncounted++;
     hasNext = input.next();
     nextIsInGroup = hasNext && input.hasKey(groupKey);
@@ -60,7 +60,8 @@ final class KeyGroups<K, V> {
     if (key != null) {
       uncounted--;
       DataOutputBuffer serialized = new DataOutputBuffer();
-      Serializer<V> serializer = types.serializations.getSerializer((Class<V>) types.valueClass);
+      Serializer<V> serializer =
+          types.newSerializations().getSerializer((Class<V>) types.valueClass);
       serializer.open(serialized);
       serializer.serialize(value);
       remainder.currentKey.reset(groupKey.bytes, groupKey.length);
@@ -84,12 +85,12 @@ final class KeyGroups<K, V> {
     }
 
     @Override
-    public DataInputBuffer getKey() {
+    public DataInputBuffer getKey() throws IOException {
       return position == CURRENT ? currentKey : input.getKey();
     }
 
     @Override
-    public DataInputBuffer getValue() {
+    public DataInputBuffer getValue() throws IOException {
       return position == CURRENT ? currentValue : input.getValue();
     }
 

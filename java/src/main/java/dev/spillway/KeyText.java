@@ -33,7 +33,7 @@ final class KeyText {
       }
       DataInputBuffer in = new DataInputBuffer();
       in.reset(bytes, bytes.length);
-      Deserializer<?> deserializer = types.serializations.getDeserializer(types.keyClass);
+      Deserializer<?> deserializer = types.newSerializations().getDeserializer(types.keyClass);
       deserializer.open(in);
       String text = String.valueOf(deserializer.deserialize(null));
       return '"' + Settings.oneLine(text.substring(0, Math.min(text.length(), MAX_CHARS))) + "\" ";

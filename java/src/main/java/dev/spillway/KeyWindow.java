@@ -6,6 +6,9 @@ import java.nio.IntBuffer;
 
 /** Serialized keys, copied from native memory to where a {@code RawComparator} can read them. */
 final class KeyWindow {
+  /** Some comparators read a little beyond a key, as stock's buffer lets them. */
+  static final int PADDING = 64;
+
   byte[] bytes = new byte[0];
 
   /** Key {@code i} reaches from {@code starts[i]} to {@code starts[i + 1]}. */
@@ -22,11 +25,15 @@ final class KeyWindow {
     return size + Math.min(size / 4, 1 << 20);
   }
 
+  int length(int key) {
+    return starts[key + 1] - starts[key];
+  }
+
   void load(ByteBuffer keys, ByteBuffer ends) {
     int length = keys.remaining();
     count = ends.remaining() / Integer.BYTES;
-    if (bytes.length < length) {
-      bytes = new byte[roomFor(length)];
+    if (bytes.length < length + PADDING) {
+      bytes = new byte[roomFor(length) + PADDING];
     }
     if (starts.length <= count) {
       starts = new int[roomFor(count) + 1];

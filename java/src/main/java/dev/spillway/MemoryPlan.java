@@ -2,62 +2,73 @@ package dev.spillway;
 
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** The buffer's size. Stock's buffer is inside the heap, but ours must fit beside it. */
+/**
+ * The buffer's size. Stock's buffer is inside the heap and ours is beside it, so what the container
+ * has no room for is borrowed from the heap.
+ */
 final class MemoryPlan {
-  /**
-   * What a task's JVM keeps resident beyond its heap, and Spillway beyond its buffer: a fixed part,
-   * and the garbage collector's tables. {@code docs/settings.md} has the measurement.
-   */
-  private static final int RESERVE_MB = 120;
-
-  private static final int HEAP_MB_PER_RESERVE_MB = 20;
-
   /** With less, a task would spill so often that stock's full buffer is the better choice. */
   private static final int MIN_CAPPED_MB = 16;
 
-  final int bufferMb;
+  /** The heap's half of the comparator's share in {@code src/collector/budget.rs}. */
+  private static final int BUFFER_MB_PER_COMPARATOR_MB = 16;
 
-  /** The container, if it holds the buffer below what the job asks for; else null. */
-  final Container cappedBy;
+  private static final int MAX_COMPARATOR_MB = 8;
+
+  final int bufferMb;
+  final int loanMb;
+
+  /** Whether the container holds the buffer below what the job asks for. */
+  final boolean isCapped;
+
+  /** Null if it has no say. */
+  private final Container container;
 
   private final String origin;
 
-  private MemoryPlan(int bufferMb, String origin, Container cappedBy) {
+  private MemoryPlan(
+      int bufferMb, int loanMb, boolean isCapped, Container container, String origin) {
     this.bufferMb = bufferMb;
+    this.loanMb = loanMb;
+    this.isCapped = isCapped;
+    this.container = container;
     this.origin = origin;
-    this.cappedBy = cappedBy;
   }
 
-  static MemoryPlan of(Settings settings, Container container) {
+  /** {@code container} is null outside YARN. */
+  static MemoryPlan of(Settings settings, Container container, boolean comparesInHeap) {
     if (settings.bufferMb > 0) {
-      return new MemoryPlan(settings.bufferMb, Settings.BUFFER_MB, null);
+      return new MemoryPlan(settings.bufferMb, 0, false, null, Settings.BUFFER_MB);
     }
-    if (container != null) {
-      int reserveMb = RESERVE_MB + container.heapMb / HEAP_MB_PER_RESERVE_MB;
-      int roomMb = Math.max(0, container.sizeMb - container.heapMb - reserveMb);
-      if (roomMb < settings.sortMb) {
-        String origin =
-            "a container of "
-                + container.sizeMb
-                + " MB, less "
-                + container.heapMb
-                + " MB of heap and "
-                + reserveMb
-                + " MB for the JVM";
-        return new MemoryPlan(roomMb, origin, container);
-      }
-    }
-    return new MemoryPlan(settings.sortMb, MRJobConfig.IO_SORT_MB, null);
+    int wantedMb = settings.sortMb;
+    int inHeapMb =
+        comparesInHeap ? Math.min(wantedMb / BUFFER_MB_PER_COMPARATOR_MB, MAX_COMPARATOR_MB) : 0;
+    int loanMb = container == null ? 0 : container.loanMb(wantedMb - inHeapMb);
+    String origin =
+        loanMb == 0 ? "" : ", with " + loanMb + " MB borrowed from the heap in " + container;
+    MemoryPlan plan =
+        new MemoryPlan(wantedMb, loanMb, false, container, MRJobConfig.IO_SORT_MB + origin);
+    return loanMb > 0 && loanMb >= container.heapMb ? plan.withoutLoan() : plan;
+  }
+
+  /** The plan for a heap that does not lend. */
+  MemoryPlan withoutLoan() {
+    return new MemoryPlan(
+        container.roomMb(),
+        0,
+        true,
+        container,
+        "the room in " + container + ", since the heap cannot lend " + loanMb + " MB");
   }
 
   void requireRoom() throws CannotRunNatively {
-    if (cappedBy != null && bufferMb < MIN_CAPPED_MB) {
+    if (isCapped && bufferMb < MIN_CAPPED_MB) {
       throw new CannotRunNatively("the buffer would be only " + this + "; " + advice());
     }
   }
 
   String advice() {
-    return "lower -Xmx, raise " + cappedBy.sizeSetting + " or set " + Settings.BUFFER_MB;
+    return "lower -Xmx, raise " + container.sizeSetting + " or set " + Settings.BUFFER_MB;
   }
 
   @Override

@@ -9,10 +9,21 @@ final class Native {
 
   static native String stamp();
 
+  /** See {@code src/memory/vacate.rs}. Nobody may ever write to the array. */
+  static native boolean vacate(byte[] zeros) throws IOException;
+
   /** Returns a task's handle. After {@link #close}, calls with it throw. */
   static native long open(NativeConfig config, TaskHost host) throws IOException;
 
-  static native void collect(long handle, byte[] batch, int length) throws IOException;
+  /** Returns false, and takes nothing, if this thread is interrupted while it waits for a spill. */
+  static native boolean collect(long handle, byte[] batch, int length) throws IOException;
+
+  /** Starts a large record, which {@link #stage} lengthens. Returns as {@link #collect} does. */
+  static native boolean beginLarge(long handle) throws IOException;
+
+  static native void stage(long handle, byte[] bytes, int offset, int length) throws IOException;
+
+  static native void collectStaged(long handle, int partition, int keyLength) throws IOException;
 
   /** Returns when the task is closed. A failure comes out of {@code collect} or {@code flush}. */
   static native void runIntake(long handle);
@@ -25,8 +36,13 @@ final class Native {
 
   static native void close(long handle);
 
-  /** Returns records for the combiner, valid until the next call, or null after the last. */
+  /** Returns bytes for the combiner, valid until the next call, or null after the last. */
   static native ByteBuffer pull(long stream) throws IOException;
 
   static native void push(long stream, byte[] records, int length) throws IOException;
+
+  static native void stageCombined(
+      long stream, boolean isFirst, byte[] bytes, int offset, int length) throws IOException;
+
+  static native void pushStaged(long stream, int keyLength) throws IOException;
 }

@@ -1,6 +1,7 @@
 package dev.spillway;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.TaskCounter;
@@ -23,25 +24,27 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final TaskHost host;
   private final long handle;
   private final TaskThreads threads;
+  private final HeapLoan loan;
   private final Turn turn = new Turn();
 
   private volatile boolean closed;
   private boolean flushed;
   private Throwable failure;
 
-  NativeCollector(TaskPlan plan, TaskContext task) throws IOException {
+  NativeCollector(TaskPlan plan, HeapLoan loan, TaskContext task) throws IOException {
     this.task = task;
+    this.loan = loan;
     heartbeat = new Heartbeat(task.reporter);
     keyClass = plan.types.keyClass;
     valueClass = plan.types.valueClass;
     partitions = plan.settings.partitions;
-    batch = RecordBatch.withPartitions(plan.types);
+    batch = RecordBatch.withPartitions(plan.types, new Intake());
     outputRecords = task.counter(TaskCounter.MAP_OUTPUT_RECORDS);
     outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
     host = new TaskHost(plan, task);
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     handle = Native.open(new NativeConfig(plan), host);
-    threads = new TaskThreads(handle, heartbeat, user);
+    threads = new TaskThreads(handle, heartbeat, loan, user);
     try {
       threads.start();
     } catch (OutOfMemoryError noThread) {
@@ -72,10 +75,9 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       if (closed) {
         throw closedException();
       }
-      batch.add(key, value, partition);
-      if (batch.isFull()) {
-        sendBatch();
-      }
+      int size = batch.add(key, value, partition);
+      TaskContext.add(outputBytes, size);
+      TaskContext.add(outputRecords, 1);
     } finally {
       turn.end();
     }
@@ -94,20 +96,6 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
         : new IOException("Spillway: the collector has failed: " + failure, failure);
   }
 
-  private void sendBatch() throws IOException {
-    try {
-      host.checkInterrupt();
-      Native.collect(handle, batch.array(), batch.length());
-    } catch (Throwable fatal) {
-      fail(fatal);
-      throw fatal;
-    }
-    outputRecords.increment(batch.records());
-    outputBytes.increment(batch.payloadBytes());
-    batch.clear();
-    heartbeat.beatAndPause();
-  }
-
   @Override
   public void flush() throws IOException {
     turn.take();
@@ -124,9 +112,9 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     if (closed) {
       throw closedException();
     }
-    sendBatch();
     long size;
     try {
+      batch.send();
       size = Native.flush(handle);
     } catch (Throwable fatal) {
       fail(fatal);
@@ -156,5 +144,58 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     host.cancel();
     Native.close(handle);
     threads.stop();
+    loan.repay();
+  }
+
+  /** A failure in native code ends the task. An interrupt, as in stock, only rejects one record. */
+  private final class Intake implements RecordBatch.Destination {
+    @Override
+    public void send(byte[] records, int length) throws IOException {
+      boolean isTaken;
+      try {
+        isTaken = Native.collect(handle, records, length);
+      } catch (Throwable fatal) {
+        fail(fatal);
+        throw fatal;
+      }
+      requireTaken(isTaken);
+      heartbeat.beatAndPause();
+    }
+
+    @Override
+    public void begin() throws IOException {
+      boolean isTaken;
+      try {
+        isTaken = Native.beginLarge(handle);
+      } catch (Throwable fatal) {
+        fail(fatal);
+        throw fatal;
+      }
+      requireTaken(isTaken);
+    }
+
+    @Override
+    public void append(byte[] bytes, int offset, int length) throws IOException {
+      Native.stage(handle, bytes, offset, length);
+    }
+
+    @Override
+    public void end(int partition, int keyLength) throws IOException {
+      try {
+        Native.collectStaged(handle, partition, keyLength);
+      } catch (Throwable fatal) {
+        fail(fatal);
+        throw fatal;
+      }
+    }
+
+    private void requireTaken(boolean isTaken) throws IOException {
+      if (!isTaken) {
+        // Stock's wait clears the flag too.
+        throw Thread.interrupted()
+            ? new InterruptedIOException("Spillway: interrupted while waiting for a spill")
+            : closedException();
+      }
+    }
   }
 }

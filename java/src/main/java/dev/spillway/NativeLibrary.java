@@ -59,15 +59,16 @@ final class NativeLibrary {
       try (InputStream library = open()) {
         unpackAndLoad(library, directory);
         return;
-      } catch (IOException | UnsatisfiedLinkError unusable) {
+      } catch (IOException | UnsatisfiedLinkError | RuntimeException unusable) {
+        // This class is newer than Java 8.
+        if (unusable.getClass().getName().equals("java.lang.IllegalCallerException")) {
+          throw new CannotRunNatively(
+              "Java denies native access; add --enable-native-access=ALL-UNNAMED to"
+                  + " mapreduce.map.java.opts ("
+                  + unusable
+                  + ")");
+        }
         failures.add(directory + ": " + unusable);
-      } catch (RuntimeException denied) {
-        // Java's IllegalCallerException is newer than these class files.
-        throw new CannotRunNatively(
-            "Java denies native access; add --enable-native-access=ALL-UNNAMED to"
-                + " mapreduce.map.java.opts ("
-                + denied
-                + ")");
       }
     }
     throw new CannotRunNatively("the native library does not load from any directory: " + failures);

@@ -3,6 +3,7 @@ package dev.spillway;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.io.serializer.SerializationFactory;
 
 /** Records in IFile framing, on their way to native code. */
 final class RecordBatch<K, V> {
@@ -11,71 +12,93 @@ final class RecordBatch<K, V> {
   /** Two lengths of one byte each. Longer ones move the record. */
   private static final int SHORT_FRAMING = 2;
 
-  /** Behind a batch that is not full, there is room for a record of short fields. */
-  private final ByteSink sink = new ByteSink(FULL + (4 << 10));
+  /** Where the records go. An array is valid only during the call. */
+  interface Destination extends RecordSink.Overflow {
+    void send(byte[] records, int length) throws IOException;
 
+    /** Ends a large record, whose key and value have been appended. */
+    void end(int partition, int keyLength) throws IOException;
+  }
+
+  private final Destination destination;
+  private final RecordSink sink;
   private final FieldWriter keys;
   private final FieldWriter values;
   private final boolean hasPartitions;
 
-  private int records;
-  private long payloadBytes;
+  /** While {@link #addAny} runs, the end of the whole records that have not been sent. */
+  private int wholeEnd;
 
-  private RecordBatch(RecordTypes types, boolean hasPartitions) throws IOException {
-    keys = FieldWriter.of(types.keyClass, types.keyIsWritable, types.serializations, sink);
-    values = FieldWriter.of(types.valueClass, types.valueIsWritable, types.serializations, sink);
+  /** It has serializers of its own, and is for the thread that makes it. */
+  private RecordBatch(RecordTypes types, boolean hasPartitions, Destination destination)
+      throws IOException {
+    this.destination = destination;
     this.hasPartitions = hasPartitions;
+    // After a batch that is not full, there is room for a record of short keys and values.
+    sink = new RecordSink(FULL + (4 << 10), new InOrder());
+    SerializationFactory serializations = types.newSerializations();
+    keys = FieldWriter.of(types.keyClass, types.keyIsWritable, serializations, sink);
+    values = FieldWriter.of(types.valueClass, types.valueIsWritable, serializations, sink);
   }
 
-  /** Each record follows its partition, as {@code src/format/batch.rs} reads it. */
-  static <K, V> RecordBatch<K, V> withPartitions(RecordTypes types) throws IOException {
-    return new RecordBatch<>(types, true);
+  /** Each record follows its partition, as {@code src/record/batch.rs} reads it. */
+  static <K, V> RecordBatch<K, V> withPartitions(RecordTypes types, Destination destination)
+      throws IOException {
+    return new RecordBatch<>(types, true, destination);
   }
 
-  static <K, V> RecordBatch<K, V> ofOnePartition(RecordTypes types) throws IOException {
-    return new RecordBatch<>(types, false);
+  static <K, V> RecordBatch<K, V> ofOnePartition(RecordTypes types, Destination destination)
+      throws IOException {
+    return new RecordBatch<>(types, false, destination);
   }
 
-  /** Adds the whole record, or throws and adds nothing. */
-  void add(K key, V value, int partition) throws IOException {
+  /**
+   * Adds the whole record and returns the size of its key and value, or throws and adds nothing.
+   */
+  int add(K key, V value, int partition) throws IOException {
+    if (sink.length >= FULL) {
+      send();
+    }
     int start = sink.length;
     int keyStart = start + (hasPartitions ? Integer.BYTES : 0) + SHORT_FRAMING;
     int valueStart = keys.putShort(key, keyStart);
     int end = valueStart == FieldWriter.NOT_SHORT ? valueStart : values.putShort(value, valueStart);
     if (end == FieldWriter.NOT_SHORT) {
-      addAny(key, value, partition);
-      return;
+      return addAny(key, value, partition);
     }
     if (hasPartitions) {
       sink.putInt(start, Integer.reverseBytes(partition));
     }
     frameShort(keyStart, valueStart - keyStart, end - valueStart);
     sink.length = end;
-    payloadBytes += end - keyStart;
-    records++;
+    return end - keyStart;
   }
 
-  private void addAny(K key, V value, int partition) throws IOException {
-    int start = sink.length;
+  private int addAny(K key, V value, int partition) throws IOException {
+    wholeEnd = sink.length;
     try {
       if (hasPartitions) {
         sink.writeInt(Integer.reverseBytes(partition));
       }
       int keyStart = sink.claim(SHORT_FRAMING) + SHORT_FRAMING;
+      sink.beginRecord();
       keys.write(key);
-      int keyLength = sink.length - keyStart;
+      int keyLength = sink.recordLength();
       values.write(value);
-      int length = sink.length - keyStart;
+      int length = sink.recordLength();
       int valueLength = length - keyLength;
       if ((keyLength | valueLength) <= Byte.MAX_VALUE) {
         frameShort(keyStart, keyLength, valueLength);
-      } else {
+      } else if (!sink.isLarge()) {
         frameLong(keyStart, keyLength, valueLength);
+      } else {
+        sink.moveOut();
+        destination.end(partition, keyLength);
+        sink.clear();
       }
-      payloadBytes += length;
-      records++;
+      return length;
     } catch (Throwable rejected) {
-      sink.length = start;
+      sink.length = wholeEnd;
       keys.recover();
       values.recover();
       throw rejected;
@@ -102,30 +125,26 @@ final class RecordBatch<K, V> {
     sink.length = end;
   }
 
-  boolean isFull() {
-    return sink.length >= FULL;
-  }
-
-  byte[] array() {
-    return sink.bytes;
-  }
-
-  int length() {
-    return sink.length;
-  }
-
-  int records() {
-    return records;
-  }
-
-  /** The serialized keys and values, without their framing. */
-  long payloadBytes() {
-    return payloadBytes;
-  }
-
-  void clear() {
+  /** Sends the records that it holds. If that throws, it keeps them. */
+  void send() throws IOException {
+    destination.send(sink.bytes, sink.length);
     sink.clear();
-    records = 0;
-    payloadBytes = 0;
+  }
+
+  /** Lets no large record overtake the records before it. */
+  private final class InOrder implements RecordSink.Overflow {
+    @Override
+    public void begin() throws IOException {
+      if (wholeEnd > 0) {
+        destination.send(sink.bytes, wholeEnd);
+        wholeEnd = 0;
+      }
+      destination.begin();
+    }
+
+    @Override
+    public void append(byte[] bytes, int offset, int length) throws IOException {
+      destination.append(bytes, offset, length);
+    }
   }
 }

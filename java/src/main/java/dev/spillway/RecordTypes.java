@@ -11,7 +11,7 @@ import org.apache.hadoop.mapred.JobConf;
 final class RecordTypes {
   final Class<?> keyClass;
   final Class<?> valueClass;
-  final SerializationFactory serializations;
+  private final JobConf job;
 
   /** Whether the bytes are what the class's own {@code write} emits. */
   final boolean keyIsWritable;
@@ -21,12 +21,19 @@ final class RecordTypes {
   RecordTypes(JobConf job) throws IOException {
     keyClass = job.getMapOutputKeyClass();
     valueClass = job.getMapOutputValueClass();
-    serializations = new SerializationFactory(job);
-    keyIsWritable = isWritable("key", keyClass);
-    valueIsWritable = isWritable("value", valueClass);
+    this.job = job;
+    SerializationFactory serializations = newSerializations();
+    keyIsWritable = isWritable(serializations, "key", keyClass);
+    valueIsWritable = isWritable(serializations, "value", valueClass);
   }
 
-  private boolean isWritable(String role, Class<?> type) throws IOException {
+  /** As in stock, each reader and writer has its own: a serialization's objects may share state. */
+  SerializationFactory newSerializations() {
+    return new SerializationFactory(job);
+  }
+
+  private static boolean isWritable(SerializationFactory serializations, String role, Class<?> type)
+      throws IOException {
     Serialization<?> serialization = serializations.getSerialization(type);
     if (serialization == null) {
       throw new IOException(

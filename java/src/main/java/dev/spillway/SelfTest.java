@@ -13,6 +13,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MROutputFiles;
 import org.apache.hadoop.mapred.MapOutputFile;
 import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Takes some records through the native collector, and reads them back as a reducer would. */
 final class SelfTest {
@@ -30,11 +31,11 @@ final class SelfTest {
       JobConf job = new JobConf(false);
       job.setMapOutputKeyClass(IntWritable.class);
       job.setMapOutputValueClass(NullWritable.class);
-      job.setInt(Settings.BUFFER_MB, 1);
+      job.setInt(MRJobConfig.IO_SORT_MB, 1);
       job.set(MRConfig.LOCAL_DIR, folder.getPath());
       MapOutputFile files = new MROutputFiles();
       files.setConf(job);
-      write(new NativeCollector<>(new TaskPlan(job, null), new TaskContext(files)));
+      write(new NativeCollector<>(new TaskPlan(job, null), new HeapLoan(), new TaskContext(files)));
       check(
           new IFile.Reader<>(
               job, FileSystem.getLocal(job).getRaw(), files.getOutputFile(), null, null));

@@ -7,7 +7,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** The job's plain settings, checked. */
+/** The job's plain settings. Spillway's own are strict, and stock's as strict as stock is. */
 final class Settings {
   static final String FALLBACK = "spillway.fallback";
   static final String COUNTERS = "spillway.counters";
@@ -35,8 +35,8 @@ final class Settings {
   /** -1 if there is none. */
   final int spillLimit;
 
-  final int spillMode;
-  final int outputMode;
+  final int spillPermissions;
+  final int outputPermissions;
 
   Settings(JobConf job) throws IOException {
     mayFallBack = flag(job, FALLBACK, true);
@@ -47,9 +47,19 @@ final class Settings {
     spillShare = share(job, MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f);
     mergeFactor = Math.max(2, integer(job, MRJobConfig.IO_SORT_FACTOR, 10));
     minSpillsForCombine = Math.max(0, integer(job, MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3));
-    spillLimit = integer(job, SPILL_LIMIT, -1, -1, Integer.MAX_VALUE);
-    spillMode = NEW_FILE_MODE & ~FsPermission.getUMask(job).toShort();
-    outputMode = (spillMode & SHUFFLE_MODE) == SHUFFLE_MODE ? spillMode : SHUFFLE_MODE;
+    spillLimit = hasSpillLimit() ? integer(job, SPILL_LIMIT, -1, -1, Integer.MAX_VALUE) : -1;
+    spillPermissions = NEW_FILE_MODE & ~FsPermission.getUMask(job).toShort();
+    outputPermissions =
+        (spillPermissions & SHUFFLE_MODE) == SHUFFLE_MODE ? spillPermissions : SHUFFLE_MODE;
+  }
+
+  /** Older releases of Hadoop ignore the setting. */
+  private static boolean hasSpillLimit() {
+    try {
+      return MRJobConfig.class.getField("SPILL_FILES_COUNT_LIMIT") != null;
+    } catch (NoSuchFieldException older) {
+      return false;
+    }
   }
 
   /** A setting's value without surrounding spaces, or "" if it has none. */
@@ -88,17 +98,27 @@ final class Settings {
     return value;
   }
 
+  /** For a setting whose wrong values stock ignores. */
+  static int forgiving(Configuration conf, String name, int usual, int min, int max) {
+    try {
+      return integer(conf, name, usual, min, max);
+    } catch (IOException ignored) {
+      return usual;
+    }
+  }
+
   static float share(Configuration conf, String name, float usual) throws IOException {
     float value;
     try {
       value = text(conf, name).isEmpty() ? usual : conf.getFloat(name, usual);
     } catch (NumberFormatException notANumber) {
-      value = Float.NaN;
+      value = 0;
     }
-    if (!(value > 0 && value <= 1)) {
+    if (value <= 0 || value > 1) {
       throw invalid(conf, name, "above 0 and at most 1");
     }
-    return value;
+    // Stock's check lets this value through.
+    return Float.isNaN(value) ? usual : value;
   }
 
   /** Starts as stock's message does. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.MapTask;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,15 +32,20 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void init(Context context) throws IOException, ClassNotFoundException {
     JobConf job = context.getJobConf();
-    TaskPlan plan = new TaskPlan(job, Container.ofThisTask(job));
+    TaskPlan plan = new TaskPlan(job, Container.ofThisTask(job, TaskType.MAP));
     TaskContext task = new TaskContext(context, plan.settings);
+    HeapLoan loan = new HeapLoan();
     try {
-      plan.requireNative();
+      NativeLibrary.load(job);
+      if (plan.memory.loanMb > 0 && !loan.borrow(plan.memory.loanMb << 20)) {
+        plan.memory = plan.memory.withoutLoan();
+      }
+      plan.memory.requireRoom();
     } catch (CannotRunNatively reason) {
       fallBack(context, task, plan.settings, reason);
       return;
     }
-    delegate = new NativeCollector<>(plan, task);
+    delegate = new NativeCollector<>(plan, loan, task);
     task.count(TaskContext.NATIVE_TASKS);
     if (plan.order.source == OrderPlan.Source.JAVA) {
       task.count(TaskContext.JAVA_ORDER_TASKS);

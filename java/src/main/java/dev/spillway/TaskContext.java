@@ -44,6 +44,11 @@ final class TaskContext {
     return counter != null ? counter : new Counters.Counter();
   }
 
+  /** Like {@code increment}, which in Hadoop 3 first searches the counter's name for a suffix. */
+  static void add(Counters.Counter counter, long amount) {
+    counter.setValue(counter.getValue() + amount);
+  }
+
   /** Counts this task in one of Spillway's own counters. */
   void count(String name) {
     if (countsTasks) {

@@ -3,6 +3,7 @@ package dev.spillway;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
@@ -14,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * What native code calls: {@code src/host.rs} gives each method's contract. A buffer argument is
  * native memory that is valid only during the call.
  */
-final class TaskHost {
+final class TaskHost implements Ticker {
   private static final int OUTPUT_FILE = -1;
   private static final int INDEX_FILE = -2;
 
@@ -22,7 +23,6 @@ final class TaskHost {
   private final TaskContext task;
   private final LocalFileSystem fileSystem;
   private final FileSystem.Statistics statistics;
-  private final SpillLimit spillLimit;
   private final Counter spilledRecords;
   private final Counter combineInput;
   private final Counter combineOutput;
@@ -35,7 +35,8 @@ final class TaskHost {
   private final JavaFilter cipher;
 
   private volatile boolean cancelled;
-  private volatile int spillFiles;
+  private final AtomicInteger spillFiles = new AtomicInteger();
+  private Path output;
 
   // Hadoop has deprecated the only way to reach the statistics that tasks report.
   @SuppressWarnings("deprecation")
@@ -44,7 +45,6 @@ final class TaskHost {
     this.task = task;
     fileSystem = FileSystem.getLocal(plan.job);
     statistics = FileSystem.getStatistics("file", fileSystem.getRaw().getClass());
-    spillLimit = new SpillLimit(plan.settings, task);
     spilledRecords = task.counter(TaskCounter.SPILLED_RECORDS);
     combineInput = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
     boolean combines = plan.combiner.kind != CombinerPlan.Kind.NONE;
@@ -63,24 +63,26 @@ final class TaskHost {
   }
 
   int spillFiles() {
-    return spillFiles;
+    return spillFiles.get();
   }
 
-  /** Reports progress, or throws if the task should stop. */
-  void tick() throws IOException {
+  @Override
+  public void tick() throws IOException {
     checkInterrupt();
     task.reporter.progress();
   }
 
-  String allocate(int file, long size) throws IOException {
+  /** Two threads may ask, and Hadoop's allocator takes turns among the disks without a lock. */
+  synchronized String allocate(int file, long size) throws IOException {
     Path path;
     if (file == OUTPUT_FILE) {
-      path = task.files.getOutputFileForWrite(size);
+      output = task.files.getOutputFileForWrite(size);
+      path = output;
     } else if (file == INDEX_FILE) {
-      path = task.files.getOutputIndexFileForWrite(size);
+      // Hadoop might choose another disk, but its local fetcher looks only beside the output.
+      path = new Path(output.getParent(), task.files.getOutputIndexFileForWrite(size).getName());
     } else {
-      spillFiles = file + 1;
-      spillLimit.check(spillFiles);
+      spillFiles.incrementAndGet();
       path = task.files.getSpillFileForWrite(file, size);
     }
     return fileSystem.pathToFile(path).getPath();

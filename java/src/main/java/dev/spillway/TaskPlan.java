@@ -12,7 +12,9 @@ final class TaskPlan {
   final CombinerPlan combiner;
   final CodecPlan codec;
   final CipherPlan cipher;
-  final MemoryPlan memory;
+
+  /** It changes if the heap does not lend. */
+  MemoryPlan memory;
 
   /** {@code container} is null outside YARN. */
   TaskPlan(JobConf job, Container container) throws IOException {
@@ -23,13 +25,7 @@ final class TaskPlan {
     combiner = new CombinerPlan(job, types, order);
     codec = CodecPlan.of(job);
     cipher = CipherPlan.of(job);
-    memory = MemoryPlan.of(settings, container);
-  }
-
-  /** Makes the native library ready, if this task can run on it. */
-  void requireNative() throws CannotRunNatively {
-    memory.requireRoom();
-    NativeLibrary.load(job);
+    memory = MemoryPlan.of(settings, container, order.source != OrderPlan.Source.EXACT);
   }
 
   @Override

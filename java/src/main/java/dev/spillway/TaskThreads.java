@@ -9,10 +9,12 @@ final class TaskThreads {
   /** Only the job's own code can hold a thread up for longer. */
   private static final long GRACE_SECONDS = 10;
 
+  private static final long TIMER_MILLIS = 20;
+
   private final Thread[] threads;
 
   // Linking a first lambda would cost a cold JVM more than a small task does.
-  TaskThreads(long handle, Heartbeat heartbeat, UserGroupInformation user) {
+  TaskThreads(long handle, Heartbeat heartbeat, HeapLoan loan, UserGroupInformation user) {
     threads =
         new Thread[] {
           new UsersThread("spillway-intake", user) {
@@ -27,10 +29,18 @@ final class TaskThreads {
               Native.runSpills(handle);
             }
           },
-          new Thread("spillway-heartbeat") {
+          new Thread("spillway-timer") {
             @Override
             public void run() {
-              heartbeat.endPauses();
+              try {
+                while (true) {
+                  Thread.sleep(TIMER_MILLIS);
+                  heartbeat.endPause();
+                  loan.renew();
+                }
+              } catch (InterruptedException closed) {
+                Thread.currentThread().interrupt();
+              }
             }
           }
         };

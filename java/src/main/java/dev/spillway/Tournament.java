@@ -4,7 +4,8 @@ import java.io.IOException;
 
 /**
  * A loser tree over runs whose first keys are in the slots of the same number. Whatever the
- * comparator answers, a run that has keys beats one that has none.
+ * comparator answers, a run that has keys beats one that has none. Of equal keys, the earlier run's
+ * wins.
  */
 final class Tournament {
   /** A run that has won this often in a row suggests that it will go on, and the next one too. */
@@ -19,16 +20,24 @@ final class Tournament {
   /** Node {@code n} has the children {@code 2n} and {@code 2n + 1}; node 0 holds the winner. */
   private final int[] losers;
 
+  /** Whether the loser at each node has the same key as the run that beat it. */
+  private final boolean[] ties;
+
+  /** Whether the last match was between equal keys. */
+  private boolean wasTie;
+
   /** While it is known, a key that beats it has won in one comparison. */
   private int runnerUp = UNKNOWN;
 
   private int wins;
+  private boolean reportsTies;
 
   Tournament(KeySlots heads, int runs) {
     this.heads = heads;
     this.runs = runs;
     ended = new boolean[runs];
     losers = new int[runs];
+    ties = new boolean[runs];
     heads.reserve(runs);
   }
 
@@ -49,6 +58,7 @@ final class Tournament {
     int right = play(2 * node + 1);
     boolean leftWins = beats(left, right);
     losers[node] = leftWins ? right : left;
+    ties[node] = wasTie;
     return leftWins ? left : right;
   }
 
@@ -57,11 +67,22 @@ final class Tournament {
     return ended[losers[0]] ? -1 : losers[0];
   }
 
+  /** Whether another run's head equals the winner's. Ask it of every winner, or of none. */
+  boolean hasWinnerTied() {
+    reportsTies = true;
+    for (int node = (runs + losers[0]) >> 1; node > 0; node >>= 1) {
+      if (ties[node]) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Plays the winner's matches again, after its head has changed or it has ended. */
   void replay() throws IOException {
     int winner = losers[0];
     boolean isStreak = ++wins >= STREAK;
-    if (runnerUp != UNKNOWN && beats(winner, runnerUp)) {
+    if (runnerUp != UNKNOWN && beats(winner, runnerUp) && (!wasTie || !reportsTies)) {
       return;
     }
     for (int node = (runs + winner) >> 1; node > 0; node >>= 1) {
@@ -70,6 +91,7 @@ final class Tournament {
         losers[node] = winner;
         winner = other;
       }
+      ties[node] = wasTie;
     }
     wins = winner == losers[0] ? wins : 0;
     losers[0] = winner;
@@ -88,8 +110,11 @@ final class Tournament {
 
   private boolean beats(int run, int other) throws IOException {
     if (ended[run] || ended[other]) {
+      wasTie = false;
       return ended[other];
     }
-    return heads.precedes(run, other);
+    int sign = heads.compare(run, other);
+    wasTie = sign == 0;
+    return sign < 0 || sign == 0 && run < other;
   }
 }

@@ -34,7 +34,7 @@ final class WindowMerge {
     if (windows[fed].count == 0) {
       tournament.end(fed);
     } else {
-      heads.load(fed, windows[fed], 0, fed);
+      heads.load(fed, windows[fed], 0);
     }
 
     if (runsToStart == 0) {
@@ -49,7 +49,7 @@ final class WindowMerge {
       if (++next[run] == windows[run].count) {
         return;
       }
-      heads.load(run, windows[run], next[run], run);
+      heads.load(run, windows[run], next[run]);
       tournament.replay();
     }
   }

@@ -134,9 +134,7 @@ class CodecTest {
       long byStock = ContractTest.localStatistic("bytesWritten") - start;
       Agreement.assertSameRecords(stock.rows, Outcome.ofSpillway(job, feed).rows);
       long bySpillway = ContractTest.localStatistic("bytesWritten") - start - byStock;
-      // These two never hold all that they write at once; tests/core/halves.rs bounds their peak.
-      double most = codec.equals("Snappy") || codec.equals("Lz4") ? 2 : 1.5;
-      assertTrue(bySpillway < most * byStock, codec + ": " + bySpillway + " against " + byStock);
+      assertTrue(bySpillway < 1.5 * byStock, codec + ": " + bySpillway + " against " + byStock);
     }
     System.out.println("all agree");
   }

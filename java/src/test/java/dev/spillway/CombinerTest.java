@@ -20,7 +20,9 @@ import dev.spillway.rig.OwnSum;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -36,6 +38,7 @@ import org.apache.hadoop.mapreduce.lib.reduce.LongSumReducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The job's combiner, at spill and at merge. */
@@ -230,5 +233,64 @@ class CombinerTest {
     assertSame(
         Throwing.THROWN,
         assertThrows(IOException.class, () -> Outcome.ofSpillway(job(Throwing.class), WORDS)));
+  }
+
+  /** Counts its values, so a second pass gives another result. It also counts its instances. */
+  public static final class Counting extends Reducer<Object, IntWritable, Object, IntWritable> {
+    static final AtomicInteger INSTANCES = new AtomicInteger();
+
+    @Override
+    protected void setup(Context context) {
+      INSTANCES.incrementAndGet();
+    }
+
+    @Override
+    protected void reduce(Object key, Iterable<IntWritable> values, Context context)
+        throws IOException, InterruptedException {
+      int count = 0;
+      for (Iterator<IntWritable> each = values.iterator(); each.hasNext(); each.next()) {
+        count++;
+      }
+      context.write(key, new IntWritable(count));
+    }
+  }
+
+  /** Stock spills these records once, twice, three times and five times. */
+  @ParameterizedTest
+  @CsvSource({
+    "56000, 2, false",
+    "56000, 1, false",
+    "44000, 2, true",
+    "110000, 2, false",
+    "120000, 2, false",
+    "200000, 1, true"
+  })
+  void theCombinerRunsAsInStock(int records, int boundMb, boolean hasOwnKey) throws Exception {
+    JobConf job = job(Counting.class);
+    job.setInt(MRJobConfig.IO_SORT_MB, 2);
+    job.setInt("spillway.buffer.mb", boundMb);
+    job.setMapOutputKeyClass(hasOwnKey ? NameAndTime.class : Text.class);
+    Feed feed =
+        Feed.of(
+            records,
+            3,
+            random -> {
+              String word = "key" + (10_000 + random.nextInt(20_000));
+              return hasOwnKey ? new NameAndTime(word, 0) : new Text(word);
+            });
+    Counting.INSTANCES.set(0);
+    Outcome stock = Outcome.ofStock(job, feed);
+    int byStock = Counting.INSTANCES.getAndSet(0);
+    Outcome ours = Outcome.ofSpillway(job, feed);
+    assertTrue(Counting.INSTANCES.get() <= byStock, Counting.INSTANCES + " against " + byStock);
+    assertTrue(ours.outputSize <= 1.05 * stock.outputSize);
+    assertEquals(
+        stock.counter(TaskCounter.COMBINE_INPUT_RECORDS) > records,
+        ours.counter(TaskCounter.COMBINE_INPUT_RECORDS) > records,
+        "whether the merge combines");
+    if (records < 60_000) {
+      assertEquals(3, byStock);
+      Agreement.assertSameRows(stock.rows, ours.rows);
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.spillway;
 
 import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -13,17 +14,21 @@ import dev.spillway.rig.Outcome;
 import dev.spillway.rig.Row;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -34,7 +39,9 @@ import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.lib.IdentityReducer;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -241,5 +248,109 @@ class ContractTest {
       assertEquals(
           rig.outputFile().length(), rig.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES));
     }
+  }
+
+  @Test
+  void aMapperSeesTheOutputCountersAsInStock() throws Exception {
+    List<List<Long>> seen = new ArrayList<>();
+    for (String collectorClass : Arrays.asList(MapTaskRig.STOCK, MapTaskRig.SPILLWAY)) {
+      try (MapTaskRig rig = new MapTaskRig(Outcome.job(Text.class, 3))) {
+        Feed look =
+            collector ->
+                seen.add(
+                    Arrays.asList(
+                        rig.counter(TaskCounter.MAP_OUTPUT_RECORDS),
+                        rig.counter(TaskCounter.MAP_OUTPUT_BYTES)));
+        rig.run(collectorClass, Feed.of(1000, 3, Awkward::text).then(look));
+      }
+    }
+    assertEquals(1000, seen.get(1).get(0));
+    assertEquals(seen.get(0), seen.get(1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 64})
+  void oneThreadsInterruptFlagCostsNoOtherThreadARecord(int bufferMb) throws Exception {
+    AtomicInteger rejected = new AtomicInteger();
+    Feed flagged =
+        collector -> {
+          Random random = new Random(1);
+          for (int record = 0; record < 100_000; record++) {
+            Thread.currentThread().interrupt();
+            try {
+              collector.collect(Awkward.word(random), new IntWritable(), 0);
+            } catch (InterruptedIOException atASpill) {
+              rejected.incrementAndGet();
+            }
+          }
+        };
+    Feed both =
+        collector -> {
+          FutureTask<Void> other =
+              new FutureTask<>(
+                  () -> {
+                    flagged.into(collector);
+                    return null;
+                  });
+          new Thread(other).start();
+          SPILLING.into(collector);
+          assertDoesNotThrow(() -> other.get());
+        };
+    Outcome outcome =
+        Outcome.ofSpillway(Outcome.job(Text.class, 3, MRJobConfig.IO_SORT_MB, "" + bufferMb), both);
+    assertEquals(150_000, outcome.rows.size() + rejected.get());
+    assertTrue(
+        bufferMb == 1 ? outcome.hasSpilled() : rejected.get() == 0,
+        "only a wait for a spill rejects a record");
+  }
+
+  /** Writes its bytes one at a time or in small pieces, and may fail near their end. */
+  public static final class Piecemeal extends BytesWritable {
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeInt(getLength());
+      int piece = getLength() % 2 == 0 ? 1 : 1000;
+      for (int at = 0; at < getLength(); at += piece) {
+        if (piece == 1) {
+          out.write(getBytes()[at]);
+        } else {
+          out.write(getBytes(), at, Math.min(piece, getLength() - at));
+        }
+      }
+      if (getLength() % 10 == 5) {
+        throw new IOException("at the end");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "mapred.combiner.class", MRJobConfig.COMBINE_CLASS_ATTR})
+  void largeValuesKeepTheirPlaceHoweverTheyAreWritten(String combiner) throws Exception {
+    JobConf job = Outcome.job(Text.class, 2, MRJobConfig.IO_SORT_MB, "4");
+    job.setMapOutputValueClass(Piecemeal.class);
+    if (!combiner.isEmpty()) {
+      job.set(
+          combiner,
+          (combiner.startsWith("mapred.") ? IdentityReducer.class : Reducer.class).getName());
+    }
+    Feed feed =
+        collector -> {
+          Random random = new Random(4);
+          Piecemeal value = new Piecemeal();
+          for (int record = 0; record < 100; record++) {
+            byte[] bytes = new byte[record % 3 == 0 ? 500_000 + record * 10_001 : record];
+            random.nextBytes(bytes);
+            value.set(bytes, 0, bytes.length);
+            try {
+              collector.collect(new Text("key" + record % 4), value, record % 2);
+            } catch (IOException rejected) {
+              assertEquals("at the end", rejected.getMessage());
+            }
+          }
+        };
+    List<Row> model = Row.collect(job, feed);
+    model.sort(Row.orderOf(job));
+    assertEquals(90, model.size());
+    Agreement.assertSameRows(model, Outcome.ofSpillway(job, feed).rows);
   }
 }

@@ -63,7 +63,7 @@ class FaultTest {
   @Test
   void aPanicIsAnException() throws Exception {
     TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1), null);
-    plan.requireNative();
+    NativeLibrary.load(plan.job);
     NativeConfig impossible = new NativeConfig(plan);
     impossible.partitions = 0;
     assertFailsWith(
@@ -147,6 +147,11 @@ class FaultTest {
       }
       Throwable cause = assertThrows(ExecutionException.class, task::get).getCause();
       assertContains(cause.toString(), interrupts ? "InterruptedIOException" : "closed");
+      // An interrupt in collect rejects one record. A mapper that gives up then closes the
+      // collector.
+      if (interrupts && stage != Stage.MERGE) {
+        collector.close();
+      }
       assertEquals(Collections.emptyList(), rig.files());
     }
   }

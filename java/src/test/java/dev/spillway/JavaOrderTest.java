@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
@@ -200,5 +201,32 @@ class JavaOrderTest {
             });
     Feed feed = Feed.of(records, 2, Awkward::word);
     assertSame(thrown, assertThrows(RuntimeException.class, () -> Outcome.ofSpillway(job, feed)));
+  }
+
+  /** Finds keys equal whose last bytes are. */
+  public static final class ByLastByte extends Text.Comparator {
+    static final AtomicLong CALLS = new AtomicLong();
+
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      CALLS.incrementAndGet();
+      return Byte.compare(b1[s1 + l1 - 1], b2[s2 + l2 - 1]);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10, 100})
+  void kKindsOfKeyTakeAboutNLogKComparisons(int kinds) throws Exception {
+    JobConf job = job(Text.class, ByLastByte.class);
+    job.setInt(MRJobConfig.IO_SORT_MB, 16);
+    int records = 100_000;
+    Feed feed =
+        Feed.of(
+            records, 1, random -> new Text("" + random.nextLong() + (char) random.nextInt(kinds)));
+    ByLastByte.CALLS.set(0);
+    assertEquals(1, Outcome.ofSpillway(job, feed).javaOrderTasks);
+    double perKey = (double) ByLastByte.CALLS.get() / records;
+    assertTrue(perKey < Math.max(1.1, Math.log(kinds) / Math.log(2)), perKey + " for each key");
+    Agreement.withModel(job, feed);
   }
 }

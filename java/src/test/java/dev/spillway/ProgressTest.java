@@ -17,6 +17,7 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.MapReduceBase;
 import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -100,6 +101,28 @@ class ProgressTest {
       gate.release();
       task.get();
       assertEquals(100_000, new Outcome(rig).rows.size());
+    }
+  }
+
+  @Test
+  void aMapperThatSlowsDownAfterAFullBatchStillReports() throws Exception {
+    try (MapTaskRig rig =
+        new MapTaskRig(Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "16"))) {
+      Feed slowly =
+          collector -> {
+            for (int report = 0; report < 3; report++) {
+              rig.takeProgressFlag();
+              // Too few records to fill another batch.
+              for (int record = 0; !rig.takeProgressFlag(); record++) {
+                assertTrue(record < 2000, "no progress");
+                Thread.sleep(5);
+                Feed.ofKeys(new Text()).into(collector);
+              }
+            }
+          };
+      rig.run(
+          MapTaskRig.SPILLWAY, Feed.ofKeys(new Text(new byte[200_000]), new Text()).then(slowly));
+      assertEquals(1, rig.spillwayCounter("NATIVE_TASKS"));
     }
   }
 }

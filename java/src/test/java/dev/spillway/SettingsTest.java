@@ -5,7 +5,6 @@ import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
@@ -19,6 +18,7 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -108,34 +108,69 @@ class SettingsTest {
     }
   }
 
-  private static TaskPlan onYarn(String... settings) throws IOException {
-    JobConf job = Outcome.job(Text.class, 1, settings);
+  @ParameterizedTest
+  @CsvSource({
+    "mapreduce.job.heap.memory-mb.ratio, 80",
+    "mapreduce.job.heap.memory-mb.ratio, 1.2",
+    "mapreduce.job.heap.memory-mb.ratio, 0",
+    "mapreduce.map.sort.spill.percent, NaN",
+    "bzip2.compress.blocksize, 900",
+    "bzip2.compress.workfactor, high"
+  })
+  void whatStockForgivesIsForgiven(String name, String value) throws Exception {
+    JobConf job = CodecTest.compressing(Outcome.job(Text.class, 2, name, value), "BZip2");
     job.set(MRConfig.FRAMEWORK_NAME, "yarn");
-    job.setInt(MRJobConfig.IO_SORT_MB, 400);
-    return new TaskPlan(job, Container.planned(job));
+    assertEquals(1, new TaskPlan(job, Container.planned(job, TaskType.MAP)).memory.bufferMb);
+    Feed feed = Feed.of(20, 2, Awkward::text);
+    Agreement.assertSameRecords(
+        Outcome.ofStock(job, feed).rows, Outcome.ofSpillway(job, feed).rows);
+  }
+
+  /** Takes settings as {@code name=value}, with semicolons between them. */
+  private static MemoryPlan onYarn(String settings) throws IOException {
+    JobConf job = Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "100");
+    job.set(MRConfig.FRAMEWORK_NAME, "yarn");
+    for (String setting : settings.split("; ")) {
+      job.set(setting.split("=")[0], setting.split("=")[1]);
+    }
+    return new TaskPlan(job, Container.planned(job, TaskType.MAP)).memory;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "mapreduce.map.memory.mb=1024, 100, 1024 MB with 820 MB of heap",
+    "mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx900m, 100, with 900 MB",
+    "mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx800m, 36, with 800 MB",
+    "mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx4g -Xmx720M, 0, sort.mb",
+    "mapreduce.map.memory.mb=2048, 0, sort.mb",
+    "mapreduce.job.heap.memory-mb.ratio=0.9, 100, with 922 MB",
+    "mapreduce.job.heap.memory-mb.ratio=80, 100, with 820 MB",
+    "mapreduce.map.java.opts=-Xmx512m, 0, sort.mb",
+    "mapreduce.map.java.opts=-Xmx512m; yarn.scheduler.minimum-allocation-mb=128, 100, 640 MB with"
+        + " 512",
+    "mapreduce.map.memory.mb=512; yarn.scheduler.minimum-allocation-mb=512, 100, 512 MB with 410",
+    "mapreduce.map.memory.mb=1024; mapreduce.admin.map.child.java.opts=-Xmx700m, 0, sort.mb",
+    "mapreduce.map.memory.mb=4096; mapreduce.map.resource.memory-mb=3Gi, 100, 3072 MB with 3277",
+    "mapreduce.task.uberized=true; yarn.app.mapreduce.am.resource.mb=1000, 100, 1024 MB with 1024",
+    "mapreduce.map.memory.mb=1024; spillway.buffer.mb=100, 0, spillway.buffer.mb"
+  })
+  void theHeapLendsWhatTheContainerLacks(String settings, int loanMb, String shown)
+      throws Exception {
+    MemoryPlan plan = onYarn(settings);
+    assertEquals(100, plan.bufferMb);
+    assertEquals(loanMb, plan.loanMb);
+    assertContains(plan.toString(), shown);
   }
 
   @Test
-  void theContainerCapsTheBuffer() throws Exception {
-    TaskPlan usual = onYarn();
-    usual.requireNative();
-    assertContains(usual.toString(), "a container of 1024 MB, less 820 MB of heap");
-    assertTrue(usual.memory.bufferMb < 1024 - 820);
-    assertEquals(
-        400,
-        onYarn(MRJobConfig.MAP_MEMORY_MB, "4096", MRJobConfig.MAP_JAVA_OPTS, "-Xmx4g -Xmx2G")
-            .memory
-            .bufferMb);
-    assertEquals(300, onYarn("spillway.buffer.mb", "300").memory.bufferMb);
-    assertContains(onYarn("mapreduce.task.uberized", "true").toString(), "1536 MB, less 1024 MB");
-  }
-
-  @Test
-  void aFullContainerIsAReasonToFallBack() throws Exception {
-    TaskPlan full =
-        onYarn(MRJobConfig.MAP_MEMORY_MB, "1024", MRJobConfig.MAP_JAVA_OPTS, "-Xmx1000m");
+  void withoutALoanTheContainerCapsTheBuffer() throws Exception {
+    MemoryPlan capped = onYarn("mapreduce.task.io.sort.mb=900");
+    assertEquals(43, capped.bufferMb);
+    capped.requireRoom();
+    MemoryPlan full =
+        onYarn("mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx1000m").withoutLoan();
     assertContains(
-        assertThrows(CannotRunNatively.class, full::requireNative).getMessage(),
+        assertThrows(CannotRunNatively.class, full::requireRoom).getMessage(),
         "1000 MB of heap",
         "spillway.buffer.mb");
   }

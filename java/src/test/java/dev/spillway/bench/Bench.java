@@ -39,6 +39,8 @@ public final class Bench {
   private Bench() throws IOException {
     jvm = new ChildJvm(Files.createTempDirectory("bench"));
     jvm.options.add("-Xmx2g");
+    // A workload that names YARN as its framework is then in a container.
+    jvm.builder.environment().put("CONTAINER_ID", "container_1_0001_01_000002");
   }
 
   /** Takes the folder for the results, the caller's folder, and then the script's arguments. */

@@ -21,12 +21,13 @@ final class Strings<K> extends Workload {
 
   Strings(
       int records,
+      int partitions,
       Function<SplittableRandom, Supplier<String>> strings,
       Class<?> keyClass,
       Supplier<K> newKey,
       Setter<K> setter,
       Class<?> valueClass) {
-    super(records, 16, keyClass, valueClass);
+    super(records, partitions, keyClass, valueClass);
     this.strings = strings;
     this.newKey = newKey;
     this.setter = setter;

@@ -25,6 +25,8 @@ import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableComparator;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator;
 import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
@@ -88,8 +90,10 @@ final class Workloads {
                     true));
     ALL.put("buffer-10mb", () -> shape().with(MRJobConfig.IO_SORT_MB, "10"));
     ALL.put("buffer-1gb", () -> shape().with(MRJobConfig.IO_SORT_MB, "1024"));
-    // What YARN's default container leaves for Spillway. Stock keeps its 100 MB, inside the heap.
-    ALL.put("default-container", () -> tera().with("spillway.buffer.mb", "43"));
+    ALL.put("default-container", () -> inDefaultContainer(tera()));
+    ALL.put("few-kinds", Workloads::fewKinds);
+    ALL.put("huge-values", HugeValues::new);
+    ALL.put("costly-combiner", () -> inDefaultContainer(new CostlyCombiner()));
     ALL.put("tera-10x", () -> tera().passes(10));
   }
 
@@ -97,6 +101,45 @@ final class Workloads {
 
   private static Tera tera() {
     return new Tera(4 * MILLION, 64);
+  }
+
+  /** Spillway then borrows its buffer from the heap. */
+  private static Workload inDefaultContainer(Workload workload) {
+    return workload.with(MRConfig.FRAMEWORK_NAME, "yarn");
+  }
+
+  /** Splits both rows, and compares their second fields. */
+  public static final class BySecondField extends WritableComparator {
+    public BySecondField() {
+      super(Text.class);
+    }
+
+    private static String field(byte[] bytes, int start, int length) {
+      return new String(bytes, start + 1, length - 1, StandardCharsets.UTF_8).split("\t")[1];
+    }
+
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      return field(b1, s1, l1).compareTo(field(b2, s2, l2));
+    }
+  }
+
+  private static Workload fewKinds() {
+    return new Strings<Text>(
+            MILLION,
+            1,
+            random ->
+                () ->
+                    Long.toString(random.nextLong() >>> 1, 36)
+                        + "\tkind"
+                        + random.nextInt(10)
+                        + "\t"
+                        + random.nextInt(MILLION),
+            Text.class,
+            Text::new,
+            (key, bytes, start, length, number) -> key.set(bytes, start, length),
+            LongWritable.class)
+        .with(MRJobConfig.KEY_COMPARATOR, BySecondField.class.getName());
   }
 
   private static Tera shape() {
@@ -113,6 +156,7 @@ final class Workloads {
       int records, Function<SplittableRandom, Supplier<String>> strings, Class<?> valueClass) {
     return new Strings<Text>(
         records,
+        16,
         strings,
         Text.class,
         Text::new,
@@ -169,6 +213,7 @@ final class Workloads {
   private static Workload custom(int records) {
     return new Strings<NameAndTime>(
         records,
+        16,
         named((name, number) -> name),
         NameAndTime.class,
         NameAndTime::new,
@@ -187,6 +232,7 @@ final class Workloads {
   private static Workload hive() {
     return new Strings<HiveKey>(
         5 * MILLION,
+        16,
         named((name, number) -> "\1" + name + "\0\1" + bigEndian(number ^ Long.MIN_VALUE)),
         HiveKey.class,
         HiveKey::new,
@@ -197,6 +243,7 @@ final class Workloads {
   private static Workload hbaseRow() {
     return new Strings<ImmutableBytesWritable>(
         5 * MILLION,
+        16,
         named((name, number) -> name + bigEndian(number)),
         ImmutableBytesWritable.class,
         ImmutableBytesWritable::new,
@@ -231,6 +278,7 @@ final class Workloads {
     Utf8 note = new Utf8("ignored");
     return new Strings<AvroKey<GenericRecord>>(
             5 * MILLION,
+            16,
             named((word, number) -> word),
             AvroKey.class,
             () -> new AvroKey<>(new GenericData.Record(schema)),

@@ -109,11 +109,26 @@ class ClusterTest {
   void aFallbackShowsInTheTasksStatus() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.quickConf());
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
-    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx1000m");
+    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx1000m -XX:-UseSerialGC -XX:+UseZGC");
     Job job = Jobs.run(conf, oneReducer(Jobs::wordCount));
     assertEquals(Jobs.MAPS, Jobs.counter(job, "FALLBACK_TASKS"));
     Jobs.assertStocksOutput(job, oneReducer(Jobs::wordCount));
     assertContains(statusOfAMap(job), "Spillway falls back", "1000 MB of heap");
+  }
+
+  @Test
+  void aHeapThatLeavesNoRoomLendsTheBuffer() throws Exception {
+    JobConf conf = Jobs.withLibjars(cluster.quickConf());
+    conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
+    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx900m");
+    Jobs.check(
+        conf,
+        oneReducer(
+            job -> {
+              Jobs.wordCount(job);
+              job.getConfiguration().setInt(MRJobConfig.IO_SORT_MB, 100);
+            }),
+        0);
   }
 
   /** As the history server's page of the attempt shows it. */
@@ -166,7 +181,7 @@ class ClusterTest {
     JobConf conf = Jobs.withLibjars(cluster.clientConf());
     conf.setMaxMapAttempts(1);
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
-    // The collector with the largest tables beside the heap.
+    // The garbage collector with the largest tables beside the heap.
     conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx820m -XX:+UseG1GC");
     conf.setMapOutputCompressorClass(Lz4Codec.class);
     Job job =
@@ -184,8 +199,10 @@ class ClusterTest {
     long peakMb = job.getCounters().findCounter("Test", "PEAK_MB").getValue();
     System.out.println("The map's JVM peaked at " + peakMb + " MB");
     assertEquals(1, Jobs.counter(job, "NATIVE_TASKS"));
+    // As under stock, the heap is short of the buffer's 400 MB.
     assertTrue(
-        job.getCounters().findCounter("Test", "BALLAST_MB").getValue() > 650 && peakMb < 1024);
+        job.getCounters().findCounter("Test", "BALLAST_MB").getValue() > 650 - 400
+            && peakMb < 1024);
     assertEquals(
         450_000, job.getCounters().findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue());
   }

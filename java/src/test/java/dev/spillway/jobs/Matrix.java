@@ -10,10 +10,13 @@ import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Comparators;
 import dev.spillway.rig.EmbeddedCluster;
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.FullHeap;
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.OldApiSum;
 import dev.spillway.rig.OneTask;
 import dev.spillway.rig.Outcome;
+import dev.spillway.rig.ProcessStatus;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
@@ -22,12 +25,15 @@ import java.util.function.Function;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DoubleWritable;
 import org.apache.hadoop.io.FloatWritable;
+import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.VLongWritable;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.RunJar;
 import org.apache.hadoop.util.VersionInfo;
@@ -41,6 +47,10 @@ public final class Matrix {
       runLocally();
       spillAsAnotherUser();
       runOnCluster();
+      fillTheHeap();
+      if (VersionInfo.getVersion().startsWith("2.")) {
+        runWithinHadoop2sAddressSpace();
+      }
     } catch (Exception | Error failure) {
       failure.printStackTrace();
       System.exit(1);
@@ -99,6 +109,48 @@ public final class Matrix {
       conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true);
       Jobs.check(conf, Jobs::wordCount, 0);
       Jobs.check(Jobs.withLibjars(cluster.quickConf()), Jobs::secondarySort, Jobs.MAPS);
+    }
+  }
+
+  private static void fillTheHeap() throws Exception {
+    for (String collector : Arrays.asList("G1", "Parallel", "Serial")) {
+      System.out.println(
+          FullHeap.assertNearStock(1024, 820, 100, 100, "-XX:+Use" + collector + "GC"));
+    }
+  }
+
+  /** Fills its buffer several times with repeated keys, which take two mappings. */
+  public static final class Repeating extends Mapper<Object, Text, Text, IntWritable> {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      Text word = new Text();
+      IntWritable one = new IntWritable(1);
+      for (int record = 0; record < 14_000_000; record++) {
+        word.set("word" + record % 20_000);
+        context.write(word, one);
+      }
+      context.getCounter("Test", "ADDRESS_SPACE_MB").increment(ProcessStatus.get("VmPeak") >> 10);
+    }
+  }
+
+  /** Its defaults: a heap of 200 MB, and YARN kills a container above 2.1 times its size. */
+  private static void runWithinHadoop2sAddressSpace() throws Exception {
+    try (EmbeddedCluster cluster = new EmbeddedCluster(true)) {
+      JobConf conf = Jobs.withLibjars(cluster.clientConf());
+      conf.setMaxMapAttempts(1);
+      Job job =
+          Jobs.run(
+              conf,
+              repeating -> {
+                Jobs.wordCount(repeating);
+                repeating.setMapperClass(Repeating.class);
+                repeating.getConfiguration().setInt(MRJobConfig.IO_SORT_MB, 100);
+              });
+      assertEquals(Jobs.MAPS, Jobs.counter(job, "NATIVE_TASKS"));
+      System.out.println(
+          "A map's address space peaked at "
+              + job.getCounters().findCounter("Test", "ADDRESS_SPACE_MB").getValue() / Jobs.MAPS
+              + " MB");
     }
   }
 }

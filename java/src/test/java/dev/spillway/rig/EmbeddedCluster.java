@@ -23,6 +23,10 @@ public final class EmbeddedCluster implements AutoCloseable {
   private final MiniMRClientCluster yarn;
 
   public EmbeddedCluster() throws IOException {
+    this(false);
+  }
+
+  public EmbeddedCluster(boolean checksAddressSpace) throws IOException {
     // The web pages' libraries would log to the terminal.
     LogManager.getLogManager().reset();
     Configuration conf = new Configuration();
@@ -31,7 +35,7 @@ public final class EmbeddedCluster implements AutoCloseable {
     hdfs = new MiniDFSCluster.Builder(conf).build();
     conf.setBoolean(MRConfig.MAPREDUCE_MINICLUSTER_CONTROL_RESOURCE_MONITORING, true);
     conf.setBoolean(YarnConfiguration.NM_PMEM_CHECK_ENABLED, true);
-    conf.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
+    conf.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, checksAddressSpace);
     conf.setInt(YarnConfiguration.NM_CONTAINER_MON_INTERVAL_MS, 500);
     conf.setFloat(YarnConfiguration.NM_MAX_PER_DISK_UTILIZATION_PERCENTAGE, 100);
     conf.setInt(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 100);

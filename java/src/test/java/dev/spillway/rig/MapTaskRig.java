@@ -53,7 +53,7 @@ public final class MapTaskRig implements AutoCloseable {
     job.set(MRConfig.LOCAL_DIR, String.join(",", dirs));
     TaskAttemptID id = TaskAttemptID.forName("attempt_1_0001_m_000000_0");
     job.set(MRJobConfig.TASK_ATTEMPT_ID, id.toString());
-    job.set(MRConfig.TASK_LOCAL_OUTPUT_CLASS, YarnOutputFiles.class.getName());
+    job.setIfUnset(MRConfig.TASK_LOCAL_OUTPUT_CLASS, YarnOutputFiles.class.getName());
     progress.addPhase("map");
     task = new MapTask("", id, 0, new JobSplit.TaskSplitIndex(), 1);
     task.setConf(job);

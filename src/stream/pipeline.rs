@@ -7,18 +7,25 @@ use super::{Chunk, Sink};
 use crate::codec::BlockStream;
 use crate::error::{Error, Result, catching};
 
-/// How many chunks the sink may lag behind.
+/// How many chunks the sink may lag after.
 const DEPTH: usize = 4;
 
-/// Gives `produce` a sink that forwards to `sink`, which must not call the host.
+/// Less than this is written faster than a new thread can help with it.
+const WORTH_A_THREAD: u64 = 2 << 20;
+
+/// Lets `produce` write about `size` bytes to `sink`, which must not call the host.
 ///
 /// `blocks` is the codec of a sink that writes the output. With it, the producer compresses a chunk
 /// itself where it would otherwise wait for the writer.
-pub fn write_in_background(
+pub fn write_through(
     sink: &mut dyn Sink,
     blocks: Option<BlockStream>,
+    size: u64,
     produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
 ) -> Result<()> {
+    if size < WORTH_A_THREAD {
+        return produce(sink);
+    }
     let (full, to_write) = sync_channel::<Chunk>(DEPTH);
     let (written, empty) = sync_channel(DEPTH);
     let write_all = move || {

@@ -14,7 +14,7 @@ pub fn size(first: u8) -> usize {
     }
 }
 
-/// The integer at `at`, and the position behind it.
+/// The integer at `at`, and the position after it.
 #[inline]
 pub fn read(bytes: &[u8], at: usize) -> Option<(i64, usize)> {
     let first = *bytes.get(at)?;
@@ -41,7 +41,7 @@ fn read_long_length(bytes: &[u8], at: usize) -> Option<(usize, usize)> {
     (0..=i64::from(i32::MAX)).contains(&length).then_some((length as usize, end))
 }
 
-/// Writes `length` at `at`, and returns the position behind it.
+/// Writes `length` at `at`, and returns the position after it.
 #[inline(always)]
 pub fn write_length(bytes: &mut [u8], at: usize, length: usize) -> usize {
     if length <= 0x7f {

@@ -1,8 +1,10 @@
 //! A record in IFile framing: `vint key length, vint value length, key, value`.
 
-use super::vint;
+pub mod batch;
+pub mod vint;
+
 use crate::error::{Error, Result};
-use crate::memory::copy_short;
+use crate::memory::{ByteBuf, copy_short};
 
 /// Where a record's parts lie in the bytes that it was read from.
 #[derive(Clone, Copy, Default)]
@@ -54,6 +56,15 @@ impl Record {
         let at = vint::write_length(to, at, value_len);
         copy_short(&mut to[at..], key, key_len);
         Self { start, key: at, value: at + key_len, end: at + key_len + value_len }
+    }
+
+    /// Appends the two lengths that start a record.
+    pub fn write_header(to: &mut ByteBuf, key_len: usize, value_len: usize) -> Result<()> {
+        let header = to.spare(Self::MAX_HEADER)?;
+        let len = vint::write_length(header, 0, key_len);
+        let len = vint::write_length(header, len, value_len);
+        to.advance(len);
+        Ok(())
     }
 
     #[inline(always)]

@@ -2,9 +2,10 @@
 
 use std::mem;
 
-use super::{Chunk, Sink, TaskFile};
 use crate::error::{Error, Result};
+use crate::file::TaskFile;
 use crate::host::Filter;
+use crate::stream::{Chunk, Sink};
 
 /// Two lengths of -1.
 const END_MARK: [u8; 2] = [0xff; 2];
@@ -19,11 +20,11 @@ type OptionalFilter<'a> = Option<Box<dyn Filter + 'a>>;
 
 pub struct OutputWriter<'a> {
     data: SealedFile<'a>,
-    index: TaskFile<'a>,
+    index: TaskFile,
     index_checksum: crc32fast::Hasher,
     codec: OptionalFilter<'a>,
     coded: Vec<u8>,
-    /// What the codec makes of no records. Starting a codec is dear, so it is asked once.
+    /// What the codec makes of no records. Starting a codec is expensive, so it is asked once.
     coded_empty: Option<Vec<u8>>,
     partitions: u32,
     next_partition: u32,
@@ -33,8 +34,8 @@ pub struct OutputWriter<'a> {
 
 impl<'a> OutputWriter<'a> {
     pub fn new(
-        file: TaskFile<'a>,
-        index: TaskFile<'a>,
+        file: TaskFile,
+        index: TaskFile,
         partitions: u32,
         codec: OptionalFilter<'a>,
         cipher: OptionalFilter<'a>,
@@ -53,7 +54,7 @@ impl<'a> OutputWriter<'a> {
         }
     }
 
-    /// Of the rows for `partitions`.
+    /// The size of the index rows for `partitions`.
     pub fn index_size(partitions: u32) -> u64 {
         u64::from(partitions) * INDEX_ROW
     }
@@ -132,8 +133,8 @@ impl<'a> OutputWriter<'a> {
         if self.codec.is_none() {
             return self.data.write(records);
         }
-        let mut pieces = records.chunks(FILTER_INPUT);
-        pieces.try_for_each(|piece| self.through_codec(|codec, out| codec.write(piece, out)))
+        let mut parts = records.chunks(FILTER_INPUT);
+        parts.try_for_each(|part| self.through_codec(|codec, out| codec.write(part, out)))
     }
 
     fn through_codec(
@@ -178,7 +179,7 @@ impl Sink for OutputWriter<'_> {
 
 /// The layers below the codec: each segment's checksum, then its encryption.
 struct SealedFile<'a> {
-    file: TaskFile<'a>,
+    file: TaskFile,
     cipher: OptionalFilter<'a>,
     checksum: crc32fast::Hasher,
     encrypted: Vec<u8>,
@@ -210,8 +211,8 @@ impl SealedFile<'_> {
         if self.cipher.is_none() {
             return self.file.write(bytes);
         }
-        let mut pieces = bytes.chunks(FILTER_INPUT);
-        pieces.try_for_each(|piece| self.through_cipher(|cipher, out| cipher.write(piece, out)))
+        let mut parts = bytes.chunks(FILTER_INPUT);
+        parts.try_for_each(|part| self.through_cipher(|cipher, out| cipher.write(part, out)))
     }
 
     fn through_cipher(

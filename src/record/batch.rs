@@ -1,4 +1,4 @@
-//! What `collect` takes: records end to end, each behind its little-endian partition number.
+//! What `collect` takes: records end to end, each after its little-endian partition number.
 
 use super::Record;
 use crate::error::{Error, Result};

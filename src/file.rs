@@ -5,9 +5,11 @@ use std::io::{self, ErrorKind, IoSlice, Seek, SeekFrom, Write};
 use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
-use crate::memory::Block;
+use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
 
 /// Blocks that are allocated ahead, this many bytes at a time, make writing to ext4 a third faster.
@@ -16,7 +18,7 @@ const WORTH_RESERVING: u64 = 1 << 20;
 
 pub struct OwnedPath {
     path: PathBuf,
-    kept: bool,
+    kept: AtomicBool,
 }
 
 impl OwnedPath {
@@ -28,25 +30,24 @@ impl OwnedPath {
         Error::File { action, path: self.path.clone(), source }
     }
 
-    pub fn keep(mut self) {
-        self.kept = true;
+    pub fn keep(&self) {
+        self.kept.store(true, Ordering::Relaxed);
     }
 }
 
 impl Drop for OwnedPath {
     fn drop(&mut self) {
-        if !self.kept {
+        if !*self.kept.get_mut() {
             // The file may be gone already, and the task's directory goes with the task.
             let _ = fs::remove_file(&self.path);
         }
     }
 }
 
-pub struct TaskFile<'a> {
+pub struct TaskFile {
     file: File,
-    path: OwnedPath,
-    mode: u32,
-    pending: Block,
+    path: Arc<OwnedPath>,
+    pending: ByteBuf,
     write_size: usize,
     /// Where this writer began. Before it lies another's part of the file.
     start: u64,
@@ -55,70 +56,79 @@ pub struct TaskFile<'a> {
     expected: u64,
     /// Where the last reservation ends.
     reserved: u64,
-    monitor: &'a Monitor,
+    monitor: Monitor,
 }
 
-impl<'a> TaskFile<'a> {
+impl TaskFile {
     /// Writes go out `write_size` bytes at a time: the page cache is fastest on aligned blocks.
     pub fn create(
         path: PathBuf,
-        mode: u32,
+        permissions: u32,
         write_size: usize,
-        monitor: &'a Monitor,
+        monitor: &Monitor,
     ) -> Result<Self> {
-        let opened =
-            OpenOptions::new().write(true).create(true).truncate(true).mode(mode).open(&path);
+        let opened = OpenOptions::new()
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .mode(permissions)
+            .open(&path);
         let file = match opened {
             Ok(file) => file,
             Err(source) => return Err(Error::File { action: "create", path, source }),
         };
-        let path = OwnedPath { path, kept: false };
+        let path = Arc::new(OwnedPath { path, kept: AtomicBool::new(false) });
         // The job's umask decides, not the process's.
-        file.set_permissions(Permissions::from_mode(mode))
+        file.set_permissions(Permissions::from_mode(permissions))
             .map_err(|source| path.error("set the permissions of", source))?;
-        let (pending, start, written, expected, reserved) = Default::default();
-        Ok(Self {
-            file,
-            path,
-            mode,
-            pending,
-            write_size,
-            start,
-            written,
-            expected,
-            reserved,
-            monitor,
-        })
+        Ok(Self::at(file, path, 0, write_size, monitor))
     }
 
-    pub fn create_alike(&self, path: PathBuf) -> Result<Self> {
-        Self::create(path, self.mode, self.write_size, self.monitor)
+    /// Opens a file of this task again, to write from `start` on.
+    pub fn reopen(
+        path: Arc<OwnedPath>,
+        start: u64,
+        write_size: usize,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let opened = OpenOptions::new().write(true).open(path.path());
+        let mut file = opened.map_err(|source| path.error("open", source))?;
+        file.seek(SeekFrom::Start(start)).map_err(|source| path.error("write", source))?;
+        Ok(Self::at(file, path, start, write_size, monitor))
     }
 
-    /// Says about how long the file will be.
-    pub fn expect(&mut self, len: u64) {
-        self.expected = len;
+    fn at(
+        file: File,
+        path: Arc<OwnedPath>,
+        start: u64,
+        write_size: usize,
+        monitor: &Monitor,
+    ) -> Self {
+        let (pending, expected, reserved, monitor) = (ByteBuf::default(), 0, 0, monitor.clone());
+        Self { file, path, pending, write_size, start, written: start, expected, reserved, monitor }
+    }
+
+    /// Says about how long the file will be, so that blocks are reserved for it. A spill does without:
+    /// giving its reserved blocks back would wait for a busy disk.
+    pub fn expecting(self, len: u64) -> Self {
+        Self { expected: len, ..self }
     }
 
     /// A second writer for the bytes from `start` on. This one must end there, and then `join` it.
     pub fn split_off(&mut self, start: u64) -> Result<Self> {
-        let opened = OpenOptions::new().write(true).open(self.path());
-        let mut file = opened.map_err(|source| self.path.error("open", source))?;
-        file.seek(SeekFrom::Start(start)).map_err(|source| self.path.error("write", source))?;
-        let path = OwnedPath { path: self.path().to_owned(), kept: true };
-        let expected = std::mem::replace(&mut self.expected, start);
-        Ok(Self { file, path, pending: Block::default(), start, written: start, expected, ..*self })
+        let rest = Self::reopen(self.path.clone(), start, self.write_size, &self.monitor)?;
+        Ok(Self { expected: std::mem::replace(&mut self.expected, start), ..rest })
     }
 
     pub fn join(self, rest: Self) -> Result<Self> {
         if self.len() != rest.start {
             return Err(Error::Malformed("first half of a file"));
         }
-        Ok(Self { path: self.close()?, ..rest })
+        self.close().map(|_| rest)
     }
 
-    pub fn path(&self) -> &Path {
-        self.path.path()
+    pub fn path(&self) -> &Arc<OwnedPath> {
+        &self.path
     }
 
     pub fn len(&self) -> u64 {
@@ -138,7 +148,7 @@ impl<'a> TaskFile<'a> {
         self.pending.extend(later)
     }
 
-    pub fn close(mut self) -> Result<OwnedPath> {
+    pub fn close(mut self) -> Result<Arc<OwnedPath>> {
         self.write_out(&[])?;
         if self.reserved > self.written {
             self.file.set_len(self.written).map_err(|source| self.path.error("write", source))?;
@@ -153,7 +163,9 @@ impl<'a> TaskFile<'a> {
 
     /// Only advice: if the file system declines, a write that cannot succeed will say why.
     fn reserve_ahead(&mut self) {
-        let len = self.expected.saturating_sub(self.written).min(RESERVATION);
+        // The expected length may be far too high, so reserved blocks stay a small share of the file.
+        let most = RESERVATION.min((self.written - self.start) / 4);
+        let len = self.expected.saturating_sub(self.written).min(most);
         if self.written >= self.reserved && len >= WORTH_RESERVING {
             self.reserved = self.written + len;
             let (start, len) = (self.written as libc::off_t, len as libc::off_t);

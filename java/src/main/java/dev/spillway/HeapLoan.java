@@ -1,0 +1,50 @@
+package dev.spillway;
+
+import java.io.IOException;
+
+/**
+ * Memory that native code borrows from the heap's share of the container. It is an array like
+ * stock's buffer, but one that is never written, and whose pages go back to the system. So the heap
+ * has that much less room, and the process that much less resident memory.
+ */
+final class HeapLoan {
+  /**
+   * The first try gives the pages back, and the next confirms it, unless the array moved between.
+   */
+  private static final int TRIES = 4;
+
+  private volatile byte[] array;
+
+  /** Returns false if the heap has no such room, or if its pages stay resident. */
+  boolean borrow(int bytes) {
+    try {
+      array = bytes <= Runtime.getRuntime().maxMemory() ? new byte[bytes] : null;
+    } catch (OutOfMemoryError nothingToLend) {
+      return false;
+    }
+    for (int tried = 0; tried < TRIES; tried++) {
+      if (renew()) {
+        return true;
+      }
+    }
+    repay();
+    return false;
+  }
+
+  /**
+   * A garbage collector that moves the array makes it resident again, so this must be called often.
+   * Returns whether the pages were out.
+   */
+  boolean renew() {
+    byte[] lent = array;
+    try {
+      return lent != null && Native.vacate(lent);
+    } catch (IOException | OutOfMemoryError notPinned) {
+      return false;
+    }
+  }
+
+  void repay() {
+    array = null;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.spillway;
+
+import static dev.spillway.rig.Messages.assertContains;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.spillway.rig.Awkward;
+import dev.spillway.rig.ChildJvm;
+import dev.spillway.rig.Feed;
+import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.Outcome;
+import dev.spillway.rig.OwnSum;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.Task;
+import org.apache.hadoop.mapred.YarnOutputFiles;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A task's files, against stock's. */
+class DiskTest {
+  /** Notes the largest request for disk space. */
+  public static final class Watched extends YarnOutputFiles {
+    static final AtomicLong LARGEST = new AtomicLong();
+
+    @Override
+    public org.apache.hadoop.fs.Path getSpillFileForWrite(int spill, long size) throws IOException {
+      LARGEST.accumulateAndGet(size, Math::max);
+      return super.getSpillFileForWrite(spill, size);
+    }
+
+    @Override
+    public org.apache.hadoop.fs.Path getOutputFileForWrite(long size) throws IOException {
+      LARGEST.accumulateAndGet(size, Math::max);
+      return super.getOutputFileForWrite(size);
+    }
+  }
+
+  private static long sizeOf(File file) {
+    File[] members = file.listFiles();
+    return members == null ? file.length() : Stream.of(members).mapToLong(DiskTest::sizeOf).sum();
+  }
+
+  /** Returns the peak of the files' sizes, the bytes written, and the largest request. */
+  private static long[] measure(JobConf job, String collector, Feed feed) throws Exception {
+    job.setClass(MRConfig.TASK_LOCAL_OUTPUT_CLASS, Watched.class, MapOutputFile.class);
+    Watched.LARGEST.set(0);
+    AtomicLong peak = new AtomicLong();
+    ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor();
+    try (MapTaskRig rig = new MapTaskRig(job)) {
+      Runnable look = () -> peak.accumulateAndGet(sizeOf(rig.folder.toFile()), Math::max);
+      watcher.scheduleWithFixedDelay(look, 0, 1, TimeUnit.MILLISECONDS);
+      long written = -ContractTest.localStatistic("bytesWritten");
+      rig.run(collector, feed);
+      written += ContractTest.localStatistic("bytesWritten");
+      look.run();
+      assertEquals(
+          collector.equals(MapTaskRig.SPILLWAY) ? 1 : 0, rig.spillwayCounter("NATIVE_TASKS"));
+      return new long[] {peak.get(), written, Watched.LARGEST.get()};
+    } finally {
+      watcher.shutdown();
+    }
+  }
+
+  private static void assertNearStock(String name, JobConf job, Feed feed) throws Exception {
+    long[] stock = measure(job, MapTaskRig.STOCK, feed);
+    long[] ours = measure(job, MapTaskRig.SPILLWAY, feed);
+    String figures = name + ": " + Arrays.toString(ours) + " against " + Arrays.toString(stock);
+    System.out.println(figures);
+    for (int figure = 0; figure < stock.length; figure++) {
+      assertTrue(ours[figure] <= 1.5 * stock[figure], figures);
+    }
+  }
+
+  private static Text logLine(Random random) {
+    return new Text(
+        "2026-01-"
+            + (10 + random.nextInt(20))
+            + " INFO org.example.server.RequestHandler: GET /items/"
+            + random.nextInt(100_000)
+            + " answered with status 200 after "
+            + random.nextInt(50)
+            + " ms");
+  }
+
+  public static void main(String[] none) throws Exception {
+    for (String codec : Arrays.asList("", "Snappy", "Lz4", "Gzip")) {
+      // Stock spills these once, twice and four times.
+      for (int records : new int[] {52_000, 60_000, 200_000}) {
+        JobConf job = Outcome.job(Text.class, 4, MRJobConfig.IO_SORT_MB, "8");
+        assertNearStock(
+            codec + " " + records,
+            codec.isEmpty() ? job : CodecTest.compressing(job, codec),
+            Feed.of(records, 4, DiskTest::logLine));
+      }
+    }
+    // Only a buffer of this size has frames that may stay uncompressed.
+    JobConf roomy =
+        CodecTest.compressing(Outcome.job(Text.class, 4, MRJobConfig.IO_SORT_MB, "16"), "Snappy");
+    assertNearStock("raw frames", roomy, Feed.of(600_000, 4, DiskTest::logLine));
+    JobConf combining =
+        Outcome.job(
+            Text.class,
+            4,
+            MRJobConfig.IO_SORT_MB,
+            "8",
+            MRJobConfig.COMBINE_CLASS_ATTR,
+            OwnSum.class.getName());
+    assertNearStock(
+        "combiner",
+        combining,
+        Feed.of(
+            400_000, 4, random -> new Text(String.valueOf(new char[100]) + random.nextInt(1000))));
+    for (int records : new int[] {3, 12}) {
+      assertNearStock(
+          "large values " + records,
+          largeValues(),
+          collector -> {
+            for (int record = 0; record < records; record++) {
+              collector.collect(new Text(), new BytesWritable(new byte[2 << 20]), 0);
+            }
+          });
+    }
+    System.out.println("all are near stock");
+  }
+
+  private static JobConf largeValues() {
+    JobConf job = Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "8");
+    job.setMapOutputValueClass(BytesWritable.class);
+    return job;
+  }
+
+  /** Stock's codecs take too long in a JVM with {@code -Xcheck:jni}. */
+  @Test
+  void peakDiskBytesWrittenAndRequestsAreNearStocks(@TempDir Path folder) throws Exception {
+    assertContains(new ChildJvm(folder).run(DiskTest.class.getName()), "all are near stock");
+  }
+
+  @Test
+  void theIndexLiesBesideTheOutput() throws Exception {
+    for (int task = 0; task < 4; task++) {
+      try (MapTaskRig rig = new MapTaskRig(Outcome.job(Text.class, 1), 2)) {
+        rig.run(MapTaskRig.SPILLWAY, Feed.ofKeys(new Text()));
+        assertEquals(rig.outputFile() + ".index", rig.indexFile().getPath());
+      }
+    }
+  }
+
+  /** Hadoop kills a task when this statistic passes {@code local-fs.write-limit.bytes}. */
+  @Test
+  void spillsCountTowardsTheWriteLimitWhileTheTaskRuns() throws Exception {
+    try (MapTaskRig rig = new MapTaskRig(Outcome.job(Text.class, 1))) {
+      Method check = Task.TaskReporter.class.getDeclaredMethod("checkTaskLimits");
+      check.setAccessible(true);
+      rig.task
+          .getConf()
+          .setLong(
+              MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES,
+              ContractTest.localStatistic("bytesWritten") + 500_000);
+      Feed passes = collector -> assertDoesNotThrow(() -> check.invoke(rig.reporter));
+      Feed fails =
+          collector ->
+              assertContains(
+                  assertThrows(InvocationTargetException.class, () -> check.invoke(rig.reporter))
+                      .getCause()
+                      .getMessage(),
+                  "too much write to local file system");
+      rig.run(MapTaskRig.SPILLWAY, passes.then(Feed.of(80_000, 1, Awkward::text)).then(fails));
+    }
+  }
+}

@@ -1,0 +1,122 @@
+//! A round: the records that make one spill, and that pass the job's combiner together.
+
+use std::mem;
+
+use super::sorted::{SortedBuffer, Stream};
+use super::task::Task;
+use crate::buffer::Buffer;
+use crate::error::Result;
+use crate::record::batch;
+use crate::spill::{HeldRun, Run};
+use crate::stream::{Chunk, Source};
+
+pub struct Round {
+    pub buffer: Buffer,
+    /// Earlier records that the buffer had no room for. The host's combiner has not seen them.
+    pub runs: Vec<Run>,
+    /// The numbers of the large values that are in memory.
+    large_values: Vec<u64>,
+    /// The memory of those runs and values.
+    pub held: usize,
+    /// Whether it is one record that is too large for stock's buffer, which stock does not combine.
+    pub is_oversized: bool,
+}
+
+impl Round {
+    pub fn new(buffer: Buffer) -> Self {
+        Self { buffer, runs: Vec::new(), large_values: Vec::new(), held: 0, is_oversized: false }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.buffer.is_empty() && self.runs.is_empty()
+    }
+
+    /// Whether it has records outside its buffer.
+    pub fn has_overflowed(&self) -> bool {
+        self.held > 0 || !self.runs.is_empty()
+    }
+
+    fn has_spilled_runs(&self) -> bool {
+        self.runs.iter().any(|run| matches!(run, Run::Spilled(_)))
+    }
+
+    /// The memory that it needs until it is spilled.
+    pub fn memory(&self, task: &Task) -> usize {
+        if self.has_spilled_runs() { task.budget.working } else { self.buffer.used() + self.held }
+    }
+
+    /// Notes that `LargeValues` holds `size` bytes for it.
+    pub fn add_large_value(&mut self, number: u64, size: usize) {
+        self.large_values.push(number);
+        self.held += size;
+    }
+
+    /// Empties the buffer into a run in memory.
+    pub fn hold_buffer(&mut self, task: &Task) -> Result<()> {
+        let stream = Stream::merged(
+            task,
+            Vec::new(),
+            Some(SortedBuffer::of(task, &mut self.buffer, false)?),
+        )?;
+        let mut run = HeldRun::new(stream.size as usize)?;
+        stream.drain(&mut run, Some(&task.order))?;
+        run.shrink()?;
+        self.held += run.size();
+        self.runs.push(Run::Held(run));
+        self.buffer.recycle(0)
+    }
+
+    /// Empties the buffer into a run on disk.
+    pub fn spill_buffer(&mut self, task: &Task) -> Result<()> {
+        let sorted = SortedBuffer::of(task, &mut self.buffer, false)?;
+        self.runs.push(Stream::merged(task, Vec::new(), Some(sorted))?.spill()?);
+        self.buffer.recycle(0)
+    }
+
+    /// Brings its runs down to what one merge can take beside the buffer.
+    pub fn narrow(&mut self, task: &Task) -> Result<()> {
+        if !self.has_spilled_runs() {
+            return Ok(());
+        }
+        if !self.buffer.is_empty() {
+            self.spill_buffer(task)?;
+        }
+        task.merger.narrow(&mut self.runs, task.budget.merge_limits(self.held))
+    }
+
+    /// Writes all its records, as the job's combiner leaves them.
+    pub fn spill(&mut self, task: &Task) -> Result<Run> {
+        self.narrow(task)?;
+        let last = SortedBuffer::of(task, &mut self.buffer, false)?;
+        let stream = Stream::merged(task, mem::take(&mut self.runs), Some(last))?;
+        let run = stream.combined(!self.is_oversized).spill()?;
+        self.large_values.drain(..).try_for_each(|number| task.large_values.spill_held(number))?;
+        Ok(run)
+    }
+}
+
+/// Writes the first record of `batch`, whose key no buffer can take, as a run of its own. Returns the
+/// run and the record's length in the batch.
+pub fn spill_alone(task: &Task, batch: &[u8]) -> Result<(Run, usize)> {
+    let (partition, record) = batch::read(batch, 0, task.config.partitions as usize)?;
+    if task.order.stores_sort_keys() {
+        task.order.admit(record.key_in(batch), &mut Vec::new())?;
+    }
+    let source = Box::new(OneRecord { partition, bytes: &batch[record.start..record.end] });
+    Ok((Stream::new(task, source, record.len() as u64).spill()?, record.end))
+}
+
+struct OneRecord<'a> {
+    partition: u32,
+    bytes: &'a [u8],
+}
+
+impl Source for OneRecord<'_> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        if !self.bytes.is_empty() {
+            chunk.data.extend(mem::take(&mut self.bytes))?;
+            chunk.mark(self.partition, 1);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! What all of a map task's threads share.
+
+use std::sync::Arc;
+
+use super::{Budget, halves};
+use crate::buffer::Buffer;
+use crate::config::{Cipher, Combine, Config};
+use crate::error::Result;
+use crate::host::Host;
+use crate::merge::Merger;
+use crate::monitor::Monitor;
+use crate::order::KeyOrder;
+use crate::spill::{LargeValues, Run, SpillSettings, SpillStore};
+
+pub struct Task {
+    pub config: Config,
+    pub budget: Budget,
+    pub host: Arc<dyn Host>,
+    pub monitor: Monitor,
+    pub order: Arc<KeyOrder>,
+    pub spills: Arc<SpillStore>,
+    pub large_values: LargeValues,
+    pub merger: Merger,
+}
+
+impl Task {
+    pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
+        assert!(config.partitions > 0, "a task needs a partition");
+        assert!(config.memory < 1 << 31, "offsets into a buffer are 31 bits");
+        let (budget, monitor) = (Budget::new(&config), Monitor::new(host.clone()));
+        let order = Arc::new(KeyOrder::new(&config, host.clone())?);
+        let settings = SpillSettings {
+            codec: config.codec,
+            is_encrypted: !matches!(config.cipher, Cipher::None),
+            permissions: config.spill_permissions,
+            chunk: budget.chunk,
+            largest_request: budget.stock_spill as u64,
+            middle: halves::middle(&config),
+        };
+        let spills = SpillStore::new(settings, host.clone(), monitor.clone())?;
+        let merger = Merger {
+            order: order.clone(),
+            spills: spills.clone(),
+            monitor: monitor.clone(),
+            host_memory: budget.host,
+        };
+        let large_values = LargeValues::new(spills.clone());
+        Ok(Self { config, budget, host, monitor, order, spills, large_values, merger })
+    }
+
+    pub fn has_host_combiner(&self) -> bool {
+        self.config.combine == Combine::Host
+    }
+
+    /// Whether this many merges of `runs` fit at once, each with its part of a buffer of `held` bytes.
+    pub fn merges_fit(&self, merges: usize, runs: &[Run], held: usize) -> bool {
+        let inputs = runs.len() + usize::from(held > 0);
+        let memory: usize = self.merger.reader_memory(runs).iter().sum();
+        self.budget.merge_limits(held).fit(merges * inputs, merges * memory)
+    }
+
+    pub fn new_buffer(&self, usual_size: usize) -> Result<Buffer> {
+        Buffer::new(usual_size, self.config.partitions, &self.order)
+    }
+}

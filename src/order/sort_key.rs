@@ -1,0 +1,85 @@
+//! The pieces of a sort key. No value's encoding is a prefix of another's, so they can follow each
+//! other, and inverting the bytes of one reverses its order.
+
+use byteorder::{ByteOrder, LE};
+
+#[inline(always)]
+pub fn invert(bytes: &mut [u8]) {
+    match <&mut [u8; 8]>::try_from(&mut *bytes) {
+        Ok(number) => *number = (!u64::from_ne_bytes(*number)).to_ne_bytes(),
+        Err(_) => bytes.iter_mut().for_each(|byte| *byte = !*byte),
+    }
+}
+
+/// Ends with a zero, so the bytes 0 and 1 move out of its way as `1 1` and `1 2`.
+#[inline]
+pub fn push_string(bytes: &[u8], out: &mut Vec<u8>) {
+    if bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte)) > 1 {
+        out.extend_from_slice(bytes);
+    } else {
+        bytes.iter().for_each(|&byte| push_escaped(byte, out));
+    }
+    out.push(0);
+}
+
+/// `push_string` for the first `len` bytes of `ahead`, without a branch on their number. Declines a
+/// longer string, and one that needs escapes.
+#[inline(always)]
+pub fn push_short_string(ahead: &[u8], len: usize, out: &mut Vec<u8>) -> bool {
+    const ONES: u128 = u128::MAX / 0xff;
+    let (Some(first), true) = (ahead.first_chunk(), len < size_of::<u128>()) else { return false };
+    // The second word is read from where it still fits, and shifted into place.
+    let second_at = (ahead.len() - 8).min(8);
+    let second = u128::from(LE::read_u64(&ahead[second_at..])) << (8 * second_at);
+    let (bytes, mask) = (u128::from(u64::from_le_bytes(*first)) | second, (1 << (8 * len)) - 1);
+    let is_plain = bytes.wrapping_sub(2 * ONES) & !bytes & (0x80 * ONES) & mask == 0;
+    if is_plain {
+        let end = out.len() + len + 1;
+        out.extend_from_slice(&(bytes & mask).to_le_bytes());
+        out.truncate(end);
+    }
+    is_plain
+}
+
+fn push_escaped(byte: u8, out: &mut Vec<u8>) {
+    if byte > 1 { out.push(byte) } else { out.extend([1, byte + 1]) }
+}
+
+/// Modified UTF-8 sorts as UTF-16 does, except that it writes the character 0 as `c0 80`.
+pub fn push_modified_utf8(mut bytes: &[u8], out: &mut Vec<u8>) {
+    loop {
+        let byte;
+        (byte, bytes) = match bytes {
+            [] => return out.push(0),
+            [0xc0, 0x80, rest @ ..] => (0, rest),
+            [byte, rest @ ..] => (*byte, rest),
+        };
+        push_escaped(byte, out);
+    }
+}
+
+/// Small numbers take one byte, so that more of the key fits the prefix. Others take a byte
+/// for sign and length, then their significant bytes.
+#[inline]
+pub fn push_integer(value: i64, out: &mut Vec<u8>) {
+    if (-120..120).contains(&value) {
+        return out.push((value + 128) as u8);
+    }
+    let unused = (if value < 0 { !value } else { value }).leading_zeros() as u8 / 8;
+    out.push(if value < 0 { unused } else { u8::MAX - unused });
+    let end = out.len() + 8 - usize::from(unused);
+    out.extend_from_slice(&(value << (8 * unused)).to_be_bytes());
+    out.truncate(end);
+}
+
+/// As Java's `Double.compare`: -0.0 below 0.0, and all NaNs equal and last.
+#[inline(always)]
+pub fn push_double(value: f64, out: &mut Vec<u8>) {
+    let bits = if value.is_nan() { i64::MAX } else { value.to_bits() as i64 };
+    out.extend_from_slice(&(bits ^ (bits >> 63 | i64::MIN)).to_be_bytes());
+}
+
+pub fn push_float(value: f32, out: &mut Vec<u8>) {
+    let bits = if value.is_nan() { i32::MAX } else { value.to_bits() as i32 };
+    out.extend_from_slice(&(bits ^ (bits >> 31 | i32::MIN)).to_be_bytes());
+}

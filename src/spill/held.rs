@@ -1,0 +1,57 @@
+//! A run in memory. It needs no sort entries, so it is smaller than the same records in stock's buffer.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::memory::Region;
+use crate::stream::{Chunk, Sink, Source};
+
+/// A sink until it is full, and then a source.
+pub struct HeldRun {
+    region: Region,
+    /// Those that have not been read.
+    chunks: VecDeque<Range<usize>>,
+}
+
+impl HeldRun {
+    /// Makes room for about `size` bytes.
+    pub fn new(size: usize) -> Result<Self> {
+        Ok(Self { region: Region::dense(size)?, chunks: VecDeque::new() })
+    }
+
+    pub fn size(&self) -> usize {
+        self.chunks.back().map_or(0, |last| last.end)
+    }
+
+    /// Gives back the room that it has not used.
+    pub fn shrink(&mut self) -> Result<()> {
+        self.region.resize(self.size())
+    }
+
+    pub(super) fn largest_chunk(&self) -> usize {
+        self.chunks.iter().map(Range::len).max().unwrap_or(0)
+    }
+}
+
+impl Sink for HeldRun {
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        chunk.append_sections()?;
+        let place = self.size()..self.size() + chunk.data.len();
+        self.region.reserve(place.end)?;
+        self.region[place.clone()].copy_from_slice(&chunk.data);
+        self.chunks.push_back(place);
+        chunk.clear();
+        Ok(())
+    }
+}
+
+impl Source for HeldRun {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        if let Some(place) = self.chunks.pop_front() {
+            chunk.data.extend(&self.region[place])?;
+            chunk.take_sections().expect("the sections that were appended");
+        }
+        Ok(())
+    }
+}

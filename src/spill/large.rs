@@ -1,0 +1,243 @@
+//! Large values stay out of sorts and merges. A record carries a short stub in place of one, and the
+//! value waits here, in memory or on disk, until the output or the combiner needs it. So it is
+//! written once whatever the number of merges, and a merge needs no memory for it.
+//!
+//! A stub is a random token of 128 bits that only this task knows, and the value's number.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::SpillStore;
+use super::frame::Frames;
+use super::reader::FrameReader;
+use super::writer::FrameWriter;
+use crate::codec::random;
+use crate::error::{Error, Result};
+use crate::memory::ByteBuf;
+use crate::monitor::lock;
+use crate::record::Record;
+use crate::stream::{Chunk, Sink, Source};
+
+/// A smaller value stays in its record, however large the key.
+const LEAST_SIZE: usize = 64 << 10;
+
+type Token = [u8; 16];
+
+pub struct LargeValues {
+    store: Arc<SpillStore>,
+    token: OnceLock<Token>,
+    waiting: Mutex<Waiting>,
+}
+
+#[derive(Default)]
+struct Waiting {
+    values: HashMap<u64, Value>,
+    last_number: u64,
+}
+
+enum Value {
+    /// The bytes from `start` on.
+    Held {
+        bytes: ByteBuf,
+        start: usize,
+    },
+    Spilled {
+        frames: Frames,
+        len: usize,
+    },
+}
+
+impl LargeValues {
+    pub fn new(store: Arc<SpillStore>) -> Self {
+        Self { store, token: OnceLock::new(), waiting: Mutex::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.waiting).values.is_empty()
+    }
+
+    /// The bytes that the values take on disk and in memory.
+    pub fn stored_size(&self) -> u64 {
+        let size = |value: &Value| match value {
+            Value::Held { bytes, start } => (bytes.len() - start) as u64,
+            Value::Spilled { frames, .. } => frames.stored_size(),
+        };
+        lock(&self.waiting).values.values().map(size).sum()
+    }
+
+    /// Appends a framed record for `record`, which is a key and its value. If the value is large, it
+    /// gets a stub, and its number is returned for `hold` or `spill`.
+    pub fn frame(&self, record: &[u8], key_len: usize, out: &mut ByteBuf) -> Result<Option<u64>> {
+        let (key, value) =
+            record.split_at_checked(key_len).ok_or(Error::Malformed("key length"))?;
+        let number = (value.len() >= LEAST_SIZE).then(|| {
+            let mut waiting = lock(&self.waiting);
+            waiting.last_number += 1;
+            waiting.last_number
+        });
+        let stub = number.map(|number| self.stub(number)).transpose()?;
+        let value = stub.as_deref().unwrap_or(value);
+        Record::write_header(out, key.len(), value.len())?;
+        out.extend(key)?;
+        out.extend(value)?;
+        Ok(number)
+    }
+
+    fn stub(&self, number: u64) -> Result<Vec<u8>> {
+        let token = random()?;
+        Ok([&self.token.get_or_init(|| token)[..], &number.to_le_bytes()].concat())
+    }
+
+    /// Keeps the value of `record` in memory.
+    pub fn hold(&self, number: u64, mut record: ByteBuf, key_len: usize) -> Result<()> {
+        record.shrink()?;
+        lock(&self.waiting).values.insert(number, Value::Held { bytes: record, start: key_len });
+        Ok(())
+    }
+
+    /// Writes `value` to disk. Encrypting may change it.
+    pub fn spill(&self, number: u64, value: &mut [u8]) -> Result<()> {
+        let mut writer = FrameWriter::new(&self.store, value.len() as u64)?;
+        for part in value.chunks_mut(self.store.settings.chunk) {
+            writer.write(part)?;
+            self.store.monitor.tick()?;
+        }
+        let spilled = Value::Spilled { frames: writer.finish()?, len: value.len() };
+        lock(&self.waiting).values.insert(number, spilled);
+        Ok(())
+    }
+
+    /// Moves a value that `hold` has taken to disk, unless it has been read since.
+    pub fn spill_held(&self, number: u64) -> Result<()> {
+        let value = lock(&self.waiting).values.remove(&number);
+        match value {
+            Some(Value::Held { mut bytes, start }) => self.spill(number, &mut bytes[start..]),
+            _ => Ok(()),
+        }
+    }
+
+    /// Frees all values and their files.
+    pub fn clear(&self) {
+        lock(&self.waiting).values.clear();
+    }
+
+    /// The value's length and bytes, if `stub` is one. Each can be taken once.
+    fn take(&self, stub: &[u8]) -> Result<Option<(usize, Parts)>> {
+        let number = self.token.get().and_then(|token| stub.strip_prefix(token)?.try_into().ok());
+        let Some(number) = number.map(u64::from_le_bytes) else { return Ok(None) };
+        // A task that has been closed has dropped its values.
+        Ok(Some(match lock(&self.waiting).values.remove(&number).ok_or(Error::Closed)? {
+            Value::Held { bytes, start } => (bytes.len() - start, Parts::Held { bytes, start }),
+            Value::Spilled { frames, len } => {
+                (len, Parts::Spilled(FrameReader::new(frames, self.store.clone())))
+            }
+        }))
+    }
+}
+
+/// What remains of the value that is being expanded.
+enum Parts {
+    Held { bytes: ByteBuf, start: usize },
+    Spilled(FrameReader),
+}
+
+impl Parts {
+    /// Puts the next part into an empty chunk, and returns whether there was one.
+    fn read(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        match self {
+            Self::Spilled(frames) => frames.read(&mut chunk.data),
+            Self::Held { bytes, start } => {
+                let part = *start..bytes.len().min(*start + chunk.target());
+                *start = part.end;
+                chunk.data.extend(&bytes[part.clone()]).map(|()| !part.is_empty())
+            }
+        }
+    }
+}
+
+/// Puts the values in place of their stubs, a chunk at a time. It stands before a sink, or after a
+/// source.
+pub struct Expander<'a, T> {
+    inner: T,
+    values: &'a LargeValues,
+    input: Chunk,
+    section: usize,
+    at: usize,
+    value: Option<Parts>,
+}
+
+impl<'a, T> Expander<'a, T> {
+    pub fn new(inner: T, values: &'a LargeValues) -> Self {
+        let input = Chunk::new(values.store.settings.chunk);
+        Self { inner, values, input, section: 0, at: 0, value: None }
+    }
+
+    /// Takes the records of `chunk`, and leaves it empty.
+    fn begin(&mut self, chunk: &mut Chunk) {
+        self.input.clear();
+        mem::swap(&mut self.input, chunk);
+        (self.section, self.at) = (0, 0);
+    }
+
+    /// Fills an empty chunk, which stays empty once the input is used up.
+    fn expand(&mut self, out: &mut Chunk) -> Result<()> {
+        while let Some(&section) = self.input.sections.get(self.section) {
+            if let Some(value) = &mut self.value {
+                if !out.is_empty() {
+                    return Ok(());
+                }
+                if value.read(out)? {
+                    out.mark_part(section.partition);
+                    return self.values.store.monitor.tick();
+                }
+                self.value = None;
+            } else if self.at == section.end as usize {
+                self.section += 1;
+            } else {
+                let bytes = &self.input.data[..section.end as usize];
+                let record = Record::read(bytes, self.at)?;
+                if let Some((len, parts)) = self.values.take(record.value_in(bytes))? {
+                    Record::write_header(&mut out.data, record.key_len(), len)?;
+                    out.data.extend(record.key_in(bytes))?;
+                    self.value = Some(parts);
+                } else {
+                    out.data.extend_prefix(&bytes[record.start..], record.len())?;
+                }
+                out.mark(section.partition, 1);
+                self.at = record.end;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Expander<'_, &mut (dyn Sink + '_)> {
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        if self.values.is_empty() {
+            return self.inner.write(chunk);
+        }
+        self.begin(chunk);
+        loop {
+            self.expand(chunk)?;
+            if chunk.is_empty() {
+                return Ok(());
+            }
+            self.inner.write(chunk)?;
+        }
+    }
+}
+
+impl Source for Expander<'_, Box<dyn Source + '_>> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        self.expand(chunk)?;
+        if chunk.is_empty() {
+            self.inner.fill(chunk)?;
+            if !self.values.is_empty() {
+                self.begin(chunk);
+                self.expand(chunk)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! Sorted runs that wait for a merge, on disk or in memory. `docs/architecture.md` draws the format.
+
+mod compression;
+mod frame;
+mod held;
+mod large;
+mod reader;
+mod run;
+mod store;
+mod writer;
+
+pub use held::HeldRun;
+pub use large::{Expander, LargeValues};
+pub use run::{Run, Spill};
+pub use store::{SpillSettings, SpillStore};

@@ -1,0 +1,93 @@
+//! Reads frames back, and trusts none before its checksum.
+//!
+//! A file is open only while one frame is read, so a merge of any width needs one descriptor.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use super::SpillStore;
+use super::compression::decompress;
+use super::frame::{Extent, FrameSize, Frames, Header};
+use crate::config::Codec;
+use crate::error::{Error, Result};
+use crate::memory::ByteBuf;
+
+pub struct FrameReader {
+    /// Those still to be read.
+    frames: Frames,
+    store: Arc<SpillStore>,
+    compressed: ByteBuf,
+}
+
+impl FrameReader {
+    pub fn new(frames: Frames, store: Arc<SpillStore>) -> Self {
+        Self { frames, store, compressed: ByteBuf::default() }
+    }
+
+    /// Replaces the contents of `raw` with the next frame, and returns whether there was one.
+    pub fn read(&mut self, raw: &mut ByteBuf) -> Result<bool> {
+        self.read_with(raw, |raw| raw, |_| Some(()))
+    }
+
+    /// Like `read`, into the bytes of `target`. The frame is damaged unless `parse` accepts it.
+    pub fn read_with<T>(
+        &mut self,
+        target: &mut T,
+        bytes_of: fn(&mut T) -> &mut ByteBuf,
+        parse: fn(&mut T) -> Option<()>,
+    ) -> Result<bool> {
+        let Some(mut extent) = self.frames.extents.pop_front() else { return Ok(false) };
+        self.read_frame(&mut extent, bytes_of(target))?;
+        parse(target).ok_or_else(|| damaged(&extent, "a frame's partitions are malformed"))?;
+        extent.frames.start += 1;
+        if !extent.frames.is_empty() {
+            self.frames.extents.push_front(extent);
+        }
+        Ok(true)
+    }
+
+    fn read_frame(&mut self, extent: &mut Extent, raw: &mut ByteBuf) -> Result<()> {
+        let (store, spill, frame) = (&self.store, self.frames.number, extent.frames.start);
+        let file =
+            File::open(extent.file.path()).map_err(|cause| extent.file.error("open", cause))?;
+        let mut header = Header::default();
+        read_bytes(&file, extent, &mut header)?;
+        let (size, largest) = (FrameSize::read(&header), self.frames.largest);
+        if size.stored > largest.stored || size.raw > largest.raw {
+            return Err(damaged(extent, "a frame is longer than any that was written"));
+        }
+        let is_compressed = size.stored < size.raw && store.settings.codec != Codec::None;
+        let stored = if is_compressed { &mut self.compressed } else { &mut *raw };
+        stored.resize(size.stored)?;
+        read_bytes(&file, extent, stored)?;
+        store.monitor.count(|work| work.bytes_read += (header.len() + size.stored) as u64);
+        if header != size.header(spill, frame, stored) {
+            return Err(damaged(extent, "a checksum does not match"));
+        }
+        if let Some(key) = &store.key {
+            key.apply(spill, frame, stored);
+        }
+        if is_compressed {
+            raw.resize(size.raw)?;
+            if !decompress(store.settings.codec, &self.compressed, raw)? {
+                return Err(damaged(extent, "a frame does not decompress"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_bytes(file: &File, extent: &mut Extent, bytes: &mut [u8]) -> Result<()> {
+    file.read_exact_at(bytes, extent.bytes.start).map_err(|source| match source.kind() {
+        ErrorKind::UnexpectedEof => damaged(extent, "it ends early"),
+        _ => extent.file.error("read", source),
+    })?;
+    extent.bytes.start += bytes.len() as u64;
+    Ok(())
+}
+
+fn damaged(extent: &Extent, reason: &'static str) -> Error {
+    Error::DamagedSpill { path: extent.file.path().to_owned(), reason }
+}

@@ -1,0 +1,129 @@
+//! A run: sorted records that wait for a merge. On disk, each of its frames is one chunk.
+
+use std::sync::Arc;
+
+use super::frame::Frames;
+use super::reader::FrameReader;
+use super::writer::FrameWriter;
+use super::{HeldRun, SpillStore};
+use crate::config::Codec;
+use crate::error::Result;
+use crate::stream::{Chunk, Sink, Source, write_through};
+
+pub enum Run {
+    Spilled(Spill),
+    Held(HeldRun),
+}
+
+impl Run {
+    /// The bytes that it takes on disk or in memory.
+    pub fn stored_size(&self) -> u64 {
+        match self {
+            Self::Spilled(spill) => spill.frames.stored_size(),
+            Self::Held(held) => held.size() as u64,
+        }
+    }
+
+    pub fn largest_chunk(&self) -> usize {
+        match self {
+            Self::Spilled(spill) => spill.frames.largest.raw,
+            Self::Held(held) => held.largest_chunk(),
+        }
+    }
+
+    /// What a reader of this run holds at most.
+    pub fn reader_memory(&self) -> usize {
+        let compressed = match self {
+            Self::Spilled(spill) if spill.store.settings.codec != Codec::None => {
+                spill.frames.largest.stored
+            }
+            _ => 0,
+        };
+        // A `ByteBuf` grows by a quarter.
+        (self.largest_chunk() + compressed) / 4 * 5
+    }
+
+    pub fn into_source(self) -> Box<dyn Source> {
+        match self {
+            Self::Spilled(spill) => Box::new(FrameReader::new(spill.frames, spill.store)),
+            Self::Held(held) => Box::new(held),
+        }
+    }
+}
+
+/// A run on disk.
+pub struct Spill {
+    frames: Frames,
+    store: Arc<SpillStore>,
+    /// The size of the records in the lower half of the partitions.
+    pub lower_bytes: u64,
+    /// The number of the first frame of the upper half.
+    upper_start: Option<u64>,
+}
+
+impl Spill {
+    /// Stores the about `size` bytes of records that `produce` writes.
+    pub fn write(
+        store: &Arc<SpillStore>,
+        size: u64,
+        produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
+    ) -> Result<Run> {
+        let frames = FrameWriter::new(store, size)?;
+        let mut writer = SpillWriter { frames, store, lower_bytes: 0, upper_start: None };
+        write_through(&mut writer, None, size, produce)?;
+        let SpillWriter { frames, lower_bytes, upper_start, .. } = writer;
+        Ok(Run::Spilled(Self {
+            frames: frames.finish()?,
+            store: store.clone(),
+            lower_bytes,
+            upper_start,
+        }))
+    }
+
+    pub fn split_off_upper(&mut self) -> Self {
+        let frames = self.frames.split_off(self.upper_start.unwrap_or(u64::MAX));
+        Self { frames, store: self.store.clone(), lower_bytes: 0, upper_start: None }
+    }
+}
+
+impl Source for FrameReader {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        self.read_with(chunk, |chunk| &mut chunk.data, Chunk::take_sections).map(drop)
+    }
+}
+
+struct SpillWriter<'a> {
+    frames: FrameWriter<'a>,
+    store: &'a SpillStore,
+    lower_bytes: u64,
+    upper_start: Option<u64>,
+}
+
+impl SpillWriter<'_> {
+    fn write_frame(&mut self, chunk: &mut Chunk, is_upper: bool) -> Result<()> {
+        if !is_upper {
+            self.lower_bytes += chunk.data.len() as u64;
+        } else if self.upper_start.is_none() {
+            self.upper_start = Some(self.frames.cut());
+        }
+        chunk.append_sections()?;
+        self.frames.write(&mut chunk.data)
+    }
+}
+
+impl Sink for SpillWriter<'_> {
+    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let middle = self.store.settings.middle.unwrap_or(u32::MAX);
+        match chunk.sections.partition_point(|section| section.partition < middle) {
+            lower if lower == chunk.sections.len() => self.write_frame(chunk, false)?,
+            0 => self.write_frame(chunk, true)?,
+            lower => {
+                self.write_frame(&mut chunk.take_first(lower)?, false)?;
+                self.write_frame(chunk, true)?;
+            }
+        }
+        self.store.monitor.count(|work| work.records_written += chunk.records);
+        chunk.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! Where a task's frames go, and how they are stored.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, Weak};
+
+use crate::codec::SpillKey;
+use crate::config::Codec;
+use crate::error::Result;
+use crate::file::{OwnedPath, TaskFile};
+use crate::host::{Disks, FileKind};
+use crate::monitor::{Monitor, lock};
+
+/// A spill is cut into about this many files, but into none of fewer chunks than `LEAST_FILE_CHUNKS`.
+const FILES_PER_SPILL: u64 = 8;
+const LEAST_FILE_CHUNKS: u64 = 8;
+
+/// After this many spills, small ones share files, so that a task needs no more inodes than stock's.
+const SPILLS_APART: usize = 16;
+
+/// A file is small while it has less than this part of all that was spilled, and than `SMALL_FILE`.
+const SMALL_PART: u64 = 32;
+const SMALL_FILE: u64 = 4 << 20;
+
+pub struct SpillSettings {
+    /// The job's codec, which decides how frames are compressed.
+    pub codec: Codec,
+    pub is_encrypted: bool,
+    pub permissions: u32,
+    pub chunk: usize,
+    /// No request for disk space is above this.
+    pub largest_request: u64,
+    /// The first partition of the upper half, if the halves may be merged apart.
+    pub middle: Option<u32>,
+}
+
+pub struct SpillStore {
+    pub settings: SpillSettings,
+    pub(super) key: Option<SpillKey>,
+    pub(super) monitor: Monitor,
+    disks: Arc<dyn Disks>,
+    files: Mutex<Files>,
+}
+
+#[derive(Default)]
+struct Files {
+    spills: usize,
+    bytes: u64,
+    /// The last file that was closed, and its length.
+    last: (Weak<OwnedPath>, u64),
+}
+
+impl Files {
+    fn small_size(&self) -> u64 {
+        if self.spills > SPILLS_APART { (self.bytes / SMALL_PART).min(SMALL_FILE) } else { 0 }
+    }
+}
+
+impl SpillStore {
+    pub fn new(
+        settings: SpillSettings,
+        disks: Arc<dyn Disks>,
+        monitor: Monitor,
+    ) -> Result<Arc<Self>> {
+        let key = settings.is_encrypted.then(SpillKey::random).transpose()?;
+        Ok(Arc::new(Self { settings, key, monitor, disks, files: Mutex::default() }))
+    }
+
+    /// Returns the number of a new spill of about `size` bytes, and the size of its files.
+    pub(super) fn begin_spill(&self, size: u64) -> (usize, u64) {
+        let mut files = lock(&self.files);
+        files.spills += 1;
+        let least = (LEAST_FILE_CHUNKS * self.settings.chunk as u64).max(files.small_size());
+        (files.spills - 1, (size / FILES_PER_SPILL).max(least))
+    }
+
+    /// The last file, to write on after its end, if it is small.
+    pub(super) fn reopen_small(&self) -> Result<Option<TaskFile>> {
+        let mut files = lock(&self.files);
+        let (path, len) = std::mem::take(&mut files.last);
+        let path = path.upgrade().filter(|_| len < files.small_size());
+        drop(files);
+        path.map(|path| TaskFile::reopen(path, len, self.settings.chunk, &self.monitor)).transpose()
+    }
+
+    /// Asks the host for the path of the first file of a spill of about `size` bytes.
+    pub(super) fn allocate(&self, spill: usize, size: u64) -> Result<PathBuf> {
+        self.disks.allocate(FileKind::Spill(spill), size.min(self.settings.largest_request))
+    }
+
+    pub(super) fn create(&self, path: PathBuf) -> Result<TaskFile> {
+        TaskFile::create(path, self.settings.permissions, self.settings.chunk, &self.monitor)
+    }
+
+    /// Closes the last file of a spill of `stored` bytes.
+    pub(super) fn end_spill(&self, file: TaskFile, stored: u64) -> Result<()> {
+        let len = file.len();
+        let path = file.close()?;
+        let mut files = lock(&self.files);
+        (files.last, files.bytes) = ((Arc::downgrade(&path), len), files.bytes + stored);
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! Writes frames: add them, then finish, or drop to abandon their files.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::path::PathBuf;
+
+use super::SpillStore;
+use super::compression::FrameCodec;
+use super::frame::{Extent, FrameSize, Frames};
+use crate::error::Result;
+use crate::file::TaskFile;
+use crate::memory::ByteBuf;
+
+pub struct FrameWriter<'a> {
+    store: &'a SpillStore,
+    file: TaskFile,
+    /// Later files are named after this path.
+    path: PathBuf,
+    files_begun: usize,
+    /// The next file begins once one has had this many bytes, before compression.
+    file_size: u64,
+    file_filled: u64,
+    written: Frames,
+    count: u64,
+    /// Whether the next frame starts an extent.
+    is_cut: bool,
+    codec: FrameCodec,
+    compressed: ByteBuf,
+}
+
+impl<'a> FrameWriter<'a> {
+    /// Starts a spill of about `size` bytes. Only this step calls the host.
+    pub fn new(store: &'a SpillStore, size: u64) -> Result<Self> {
+        let (number, file_size) = store.begin_spill(size);
+        let path = store.allocate(number, size)?;
+        let file = store.reopen_small()?.map_or_else(|| store.create(path.clone()), Ok)?;
+        Ok(Self {
+            store,
+            file,
+            path,
+            files_begun: 1,
+            file_size,
+            file_filled: 0,
+            written: Frames { extents: VecDeque::new(), number, largest: FrameSize::default() },
+            count: 0,
+            is_cut: true,
+            codec: FrameCodec::for_output_codec(store.settings.codec)?,
+            compressed: ByteBuf::default(),
+        })
+    }
+
+    /// Lets the frames from here on be read apart, and returns the number of the first.
+    pub fn cut(&mut self) -> u64 {
+        self.is_cut = true;
+        self.count
+    }
+
+    /// Encrypting may change `raw`.
+    pub fn write(&mut self, raw: &mut [u8]) -> Result<()> {
+        if self.file_filled >= self.file_size {
+            self.begin_file()?;
+        }
+        let (spill, frame, start, raw_len) =
+            (&mut self.written, self.count, self.file.len(), raw.len());
+        let is_compressed = self.codec.compress(raw, &mut self.compressed)?;
+        let stored = if is_compressed { &mut self.compressed } else { raw };
+        if let Some(key) = &self.store.key {
+            key.apply(spill.number, frame, stored);
+        }
+        let size = FrameSize { stored: stored.len(), raw: raw_len };
+        self.file.write(&size.header(spill.number, frame, stored))?;
+        self.file.write(stored)?;
+
+        (self.count, self.file_filled) = (frame + 1, self.file_filled + raw_len as u64);
+        spill.largest.stored = spill.largest.stored.max(size.stored);
+        spill.largest.raw = spill.largest.raw.max(size.raw);
+        let (bytes, frames) = (start..self.file.len(), frame..self.count);
+        match spill.extents.back_mut().filter(|_| !self.is_cut) {
+            Some(last) => (last.bytes.end, last.frames.end) = (bytes.end, frames.end),
+            None => {
+                spill.extents.push_back(Extent { file: self.file.path().clone(), bytes, frames })
+            }
+        }
+        self.is_cut = false;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Frames> {
+        self.store.end_spill(self.file, self.written.stored_size())?;
+        self.store.monitor.tick()?;
+        Ok(self.written)
+    }
+
+    fn begin_file(&mut self) -> Result<()> {
+        let mut path = self.path.clone().into_os_string();
+        path.push(format!(".{}", self.files_begun));
+        mem::replace(&mut self.file, self.store.create(path.into())?).close()?;
+        (self.files_begun, self.file_filled, self.is_cut) = (self.files_begun + 1, 0, true);
+        Ok(())
+    }
+}
