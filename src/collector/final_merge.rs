@@ -2,7 +2,7 @@
 
 use super::halves::Halves;
 use super::helper::Helper;
-use super::sorted::{SortedBuffer, Stream};
+use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::codec::{BlockStream, output_cipher, output_codec};
 use crate::config::{Cipher, Codec, Combine};
@@ -42,7 +42,7 @@ impl<'a> FinalMerge<'a> {
     }
 
     fn write_whole(self, task: &'a Task, writer: &mut OutputWriter<'_>) -> Result<()> {
-        let stream = Stream::merged(task, self.runs, self.last)?.combined(self.combines);
+        let stream = SortedStream::merged(task, self.runs, self.last)?.combined(self.combines);
         let (config, size) = (&task.config, stream.size + task.large_values.stored_size());
         let produce = |sink: &mut dyn Sink| {
             drain_checked(
@@ -76,7 +76,7 @@ impl<'a> FinalMerge<'a> {
         let write = |half: Self, writer: &mut OutputWriter<'_>| {
             drain_checked(
                 task,
-                Stream::merged(task, half.runs, half.last)?,
+                SortedStream::merged(task, half.runs, half.last)?,
                 writer,
                 task.budget.host / 2,
             )
@@ -118,7 +118,7 @@ fn create_output(task: &Task, stored: u64, buffered: u64) -> Result<OutputWriter
 /// Holds a declared layout to the job's comparator on the way, within `memory`.
 fn drain_checked(
     task: &Task,
-    stream: Stream<'_>,
+    stream: SortedStream<'_>,
     sink: &mut dyn Sink,
     memory: usize,
 ) -> Result<()> {

@@ -7,7 +7,7 @@ use super::final_merge::FinalMerge;
 use super::halves::Halves;
 use super::handoff::Handoff;
 use super::helper::Helper;
-use super::sorted::{SortedBuffer, Stream};
+use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::error::Result;
 use crate::order::Method;
@@ -47,7 +47,7 @@ pub fn merge_parts(
             return FinalMerge { runs, last: Some(sorted), held, combines: false }
                 .write(task, helper);
         }
-        runs.push(Stream::merged(task, Vec::new(), Some(sorted))?.spill()?);
+        runs.push(SortedStream::merged(task, Vec::new(), Some(sorted))?.spill()?);
     }
     drop(last);
 

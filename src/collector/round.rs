@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::sorted::{SortedBuffer, Stream};
+use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::buffer::Buffer;
 use crate::error::Result;
@@ -53,7 +53,7 @@ impl Round {
 
     /// Empties the buffer into a run in memory.
     pub fn hold_buffer(&mut self, task: &Task) -> Result<()> {
-        let stream = Stream::merged(
+        let stream = SortedStream::merged(
             task,
             Vec::new(),
             Some(SortedBuffer::of(task, &mut self.buffer, false)?),
@@ -69,7 +69,7 @@ impl Round {
     /// Empties the buffer into a run on disk.
     pub fn spill_buffer(&mut self, task: &Task) -> Result<()> {
         let sorted = SortedBuffer::of(task, &mut self.buffer, false)?;
-        self.runs.push(Stream::merged(task, Vec::new(), Some(sorted))?.spill()?);
+        self.runs.push(SortedStream::merged(task, Vec::new(), Some(sorted))?.spill()?);
         self.buffer.recycle(0)
     }
 
@@ -88,7 +88,7 @@ impl Round {
     pub fn spill(&mut self, task: &Task) -> Result<Run> {
         self.narrow(task)?;
         let last = SortedBuffer::of(task, &mut self.buffer, false)?;
-        let stream = Stream::merged(task, mem::take(&mut self.runs), Some(last))?;
+        let stream = SortedStream::merged(task, mem::take(&mut self.runs), Some(last))?;
         let run = stream.combined(!self.is_oversized).spill()?;
         self.large_values.drain(..).try_for_each(|number| task.large_values.spill_held(number))?;
         Ok(run)
@@ -103,7 +103,7 @@ pub fn spill_alone(task: &Task, batch: &[u8]) -> Result<(Run, usize)> {
         task.order.admit(record.key_in(batch), &mut Vec::new())?;
     }
     let source = Box::new(OneRecord { partition, bytes: &batch[record.start..record.end] });
-    Ok((Stream::new(task, source, record.len() as u64).spill()?, record.end))
+    Ok((SortedStream::new(task, source, record.len() as u64).spill()?, record.end))
 }
 
 struct OneRecord<'a> {

@@ -45,7 +45,7 @@ impl<'a> SortedBuffer<'a> {
 
 /// Native sums are applied to every stream, since nobody can see how often. The host's combiner runs
 /// only where it is asked for.
-pub struct Stream<'a> {
+pub struct SortedStream<'a> {
     task: &'a Task,
     source: Box<dyn Source + 'a>,
     /// An upper estimate, before any compression and without large values.
@@ -53,7 +53,7 @@ pub struct Stream<'a> {
     passes_host_combiner: bool,
 }
 
-impl<'a> Stream<'a> {
+impl<'a> SortedStream<'a> {
     pub fn new(task: &'a Task, source: Box<dyn Source + 'a>, size: u64) -> Self {
         Self { task, source, size, passes_host_combiner: false }
     }

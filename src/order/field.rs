@@ -1,12 +1,33 @@
 //! One description for every native order: the key's fields, as they are serialized.
 //!
-//! The host sends it as integers: `kind, flags, arguments`, a container's fields after it. The
-//! kinds' numbers are those of `KeyField.Kind` in the shim.
+//! The host sends it as integers: `kind, flags, arguments`, a container's fields after it.
 
 use super::delimited::{Delimited, Part};
 
 const DESCENDING: i32 = 1;
 const SKIPPED: i32 = 2;
+
+/// The same as those of `KeyField.Kind` in the shim.
+mod code {
+    pub const FIXED: usize = 0;
+    pub const SIGNED: usize = 1;
+    pub const FLOAT: usize = 2;
+    pub const DOUBLE: usize = 3;
+    pub const VINT: usize = 4;
+    pub const TEXT: usize = 5;
+    pub const BYTES: usize = 6;
+    pub const UTF: usize = 7;
+    pub const TAIL: usize = 8;
+    pub const TAIL_AFTER_VINT: usize = 9;
+    pub const AVRO_LONG: usize = 10;
+    pub const AVRO_FLOAT: usize = 11;
+    pub const AVRO_DOUBLE: usize = 12;
+    pub const AVRO_BYTES: usize = 13;
+    pub const RECORD: usize = 14;
+    pub const AVRO_UNION: usize = 15;
+    pub const AVRO_ARRAY: usize = 16;
+    pub const DELIMITED: usize = 17;
+}
 
 /// Encoding recurses through containers, so their nesting is bounded.
 const MAX_DEPTH: usize = 64;
@@ -68,24 +89,24 @@ impl Words<'_> {
         }
         let (kind, flags) = (self.number()?, *self.0.next()?);
         let kind = match kind {
-            0 => Kind::Fixed(self.number()?),
-            1 => Kind::Signed(self.number().filter(|width| (1..=8).contains(width))?),
-            2 => Kind::Float,
-            3 => Kind::Double,
-            4 => Kind::Vint,
-            5 => Kind::Text,
-            6 => Kind::Bytes,
-            7 => Kind::Utf,
-            8 => Kind::Tail(self.number()?),
-            9 => Kind::TailAfterVint,
-            10 => Kind::AvroLong,
-            11 => Kind::AvroFloat,
-            12 => Kind::AvroDouble,
-            13 => Kind::AvroBytes,
-            14 => Kind::Record(self.list(|words| words.field(depth + 1))?),
-            15 => Kind::AvroUnion(self.list(|words| words.field(depth + 1))?),
-            16 => Kind::AvroArray(Box::new(self.field(depth + 1)?)),
-            17 => {
+            code::FIXED => Kind::Fixed(self.number()?),
+            code::SIGNED => Kind::Signed(self.number().filter(|width| (1..=8).contains(width))?),
+            code::FLOAT => Kind::Float,
+            code::DOUBLE => Kind::Double,
+            code::VINT => Kind::Vint,
+            code::TEXT => Kind::Text,
+            code::BYTES => Kind::Bytes,
+            code::UTF => Kind::Utf,
+            code::TAIL => Kind::Tail(self.number()?),
+            code::TAIL_AFTER_VINT => Kind::TailAfterVint,
+            code::AVRO_LONG => Kind::AvroLong,
+            code::AVRO_FLOAT => Kind::AvroFloat,
+            code::AVRO_DOUBLE => Kind::AvroDouble,
+            code::AVRO_BYTES => Kind::AvroBytes,
+            code::RECORD => Kind::Record(self.list(|words| words.field(depth + 1))?),
+            code::AVRO_UNION => Kind::AvroUnion(self.list(|words| words.field(depth + 1))?),
+            code::AVRO_ARRAY => Kind::AvroArray(Box::new(self.field(depth + 1)?)),
+            code::DELIMITED => {
                 let separator = self.list(|words| u8::try_from(words.number()?).ok())?;
                 Kind::Delimited(Delimited::new(separator, self.list(Self::part)?)?)
             }

@@ -1,5 +1,14 @@
 package dev.spillway;
 
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.key.KeyOrder;
+import dev.spillway.internal.plan.CannotRunNatively;
+import dev.spillway.internal.plan.CodecPlan;
+import dev.spillway.internal.plan.CombinerPlan;
+import dev.spillway.internal.plan.Container;
+import dev.spillway.internal.plan.MemoryPlan;
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,21 +73,22 @@ public final class Diagnosis {
       add("Job", "map-only, so it uses no collector");
       return;
     }
-    TaskPlan plan = new TaskPlan(job, Container.planned(job, TaskType.MAP));
+    TaskPlan plan = new TaskPlan(job);
+    MemoryPlan memory = MemoryPlan.of(plan, Container.planned(job, TaskType.MAP));
     add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
     add("Order", plan.order);
     add("Combiner", plan.combiner);
     add("Codec", plan.codec);
     add("Encryption", plan.cipher);
-    add("Memory", plan.memory);
-    plan.memory.requireRoom();
+    add("Memory", memory);
+    memory.requireRoom();
     // Makes the job's codec and grouping comparator, as a task would.
     new TaskHost(plan, new TaskContext(null));
-    advise(plan);
+    advise(plan, memory);
     add("Result", "the job can run natively");
   }
 
-  private void advise(TaskPlan plan) {
+  private void advise(TaskPlan plan, MemoryPlan memory) {
     String[] collectors = plan.job.getTrimmedStrings(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR);
     String ours = SpillwayCollector.class.getName();
     if (collectors.length == 0 || !collectors[0].equals(ours)) {
@@ -86,13 +96,12 @@ public final class Diagnosis {
           "Faster",
           "switch Spillway on: " + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + ours);
     }
-    if (plan.order.source == OrderPlan.Source.JAVA) {
+    if (plan.order.source == KeyOrder.Source.JAVA) {
       add(
           "Faster",
           "describe the key's fields in " + Settings.KEY_LAYOUT + " for the native order");
     }
-    if (plan.combiner.kind == CombinerPlan.Kind.JAVA
-        && plan.order.source == OrderPlan.Source.EXACT) {
+    if (plan.combiner.kind == CombinerPlan.Kind.JAVA && !plan.order.hasTies) {
       add("Faster", "if the combiner only sums, use Hadoop's IntSumReducer or LongSumReducer");
     }
     if (plan.codec.kind != CodecPlan.Kind.NONE
@@ -100,8 +109,8 @@ public final class Diagnosis {
         && plan.codec.kind != CodecPlan.Kind.LZ4) {
       add("Faster", "this codec will take most of the time; SnappyCodec and Lz4Codec take less");
     }
-    if (plan.memory.isCapped) {
-      add("Faster", "the container caps the buffer; " + plan.memory.advice());
+    if (memory.isCapped) {
+      add("Faster", "the container caps the buffer; " + memory.advice());
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.spillway;
 
 import java.io.IOException;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Memory that native code borrows from the heap's share of the container. It is an array like
@@ -13,7 +14,10 @@ final class HeapLoan {
    */
   private static final int TRIES = 4;
 
+  private static final long RENEWAL_NANOS = 20_000_000;
+
   private volatile byte[] array;
+  private volatile Thread renewer;
 
   /** Returns false if the heap has no such room, or if its pages stay resident. */
   boolean borrow(int bytes) {
@@ -24,6 +28,7 @@ final class HeapLoan {
     }
     for (int tried = 0; tried < TRIES; tried++) {
       if (renew()) {
+        startRenewing();
         return true;
       }
     }
@@ -31,11 +36,24 @@ final class HeapLoan {
     return false;
   }
 
-  /**
-   * A garbage collector that moves the array makes it resident again, so this must be called often.
-   * Returns whether the pages were out.
-   */
-  boolean renew() {
+  /** A garbage collector that moves the array makes it resident again. */
+  private void startRenewing() {
+    renewer =
+        new Thread("spillway-loan") {
+          @Override
+          public void run() {
+            while (array != null) {
+              renew();
+              LockSupport.parkNanos(RENEWAL_NANOS);
+            }
+          }
+        };
+    renewer.setDaemon(true);
+    renewer.start();
+  }
+
+  /** Returns whether the pages were out. */
+  private boolean renew() {
     byte[] lent = array;
     try {
       return lent != null && Native.vacate(lent);
@@ -46,5 +64,6 @@ final class HeapLoan {
 
   void repay() {
     array = null;
+    LockSupport.unpark(renewer);
   }
 }

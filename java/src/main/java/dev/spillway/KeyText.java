@@ -1,5 +1,9 @@
 package dev.spillway;
 
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.plan.CipherPlan;
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.spillway;
 
+import dev.spillway.internal.combine.CombineStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -45,4 +46,28 @@ final class Native {
       long stream, boolean isFirst, byte[] bytes, int offset, int length) throws IOException;
 
   static native void pushStaged(long stream, int keyLength) throws IOException;
+
+  /** The calls above, for the package that runs combiners. */
+  static final class CombineCalls implements CombineStream.Calls {
+    @Override
+    public ByteBuffer pull(long stream) throws IOException {
+      return Native.pull(stream);
+    }
+
+    @Override
+    public void push(long stream, byte[] records, int length) throws IOException {
+      Native.push(stream, records, length);
+    }
+
+    @Override
+    public void stage(long stream, boolean isFirst, byte[] bytes, int offset, int length)
+        throws IOException {
+      stageCombined(stream, isFirst, bytes, offset, length);
+    }
+
+    @Override
+    public void pushStaged(long stream, int keyLength) throws IOException {
+      Native.pushStaged(stream, keyLength);
+    }
+  }
 }

@@ -1,5 +1,8 @@
 package dev.spillway;
 
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.record.RecordBatch;
+import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import org.apache.hadoop.mapred.Counters.Counter;
@@ -11,10 +14,10 @@ import org.slf4j.LoggerFactory;
 
 /** Serializes records into batches for the native collector. */
 final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
-  private static final Logger LOG = LoggerFactory.getLogger(SpillwayCollector.class);
+  private static final Logger LOG = LoggerFactory.getLogger(TaskContext.MAP_LOG);
 
   private final TaskContext task;
-  private final Heartbeat heartbeat;
+  private final ProgressThrottle progress;
   private final Class<?> keyClass;
   private final Class<?> valueClass;
   private final int partitions;
@@ -25,16 +28,16 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final long handle;
   private final TaskThreads threads;
   private final HeapLoan loan;
-  private final Turn turn = new Turn();
+  private final CollectLock lock = new CollectLock();
 
   private volatile boolean closed;
   private boolean flushed;
   private Throwable failure;
 
-  NativeCollector(TaskPlan plan, HeapLoan loan, TaskContext task) throws IOException {
+  NativeCollector(TaskPlan plan, int bufferMb, HeapLoan loan, TaskContext task) throws IOException {
     this.task = task;
     this.loan = loan;
-    heartbeat = new Heartbeat(task.reporter);
+    progress = new ProgressThrottle(task.reporter);
     keyClass = plan.types.keyClass;
     valueClass = plan.types.valueClass;
     partitions = plan.settings.partitions;
@@ -43,8 +46,8 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
     host = new TaskHost(plan, task);
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
-    handle = Native.open(new NativeConfig(plan), host);
-    threads = new TaskThreads(handle, heartbeat, loan, user);
+    handle = Native.open(new NativeConfig(plan, bufferMb), host);
+    threads = new TaskThreads(handle, progress, user);
     try {
       threads.start();
     } catch (OutOfMemoryError noThread) {
@@ -60,7 +63,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public void collect(K key, V value, int partition) throws IOException {
-    heartbeat.beat();
+    progress.report();
     if (key.getClass() != keyClass) {
       throw typeMismatch("key", keyClass, key);
     }
@@ -70,7 +73,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     if (partition < 0 || partition >= partitions) {
       throw new IOException("Illegal partition for " + key + " (" + partition + ")");
     }
-    turn.take();
+    lock.lock();
     try {
       if (closed) {
         throw closedException();
@@ -79,7 +82,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       TaskContext.add(outputBytes, size);
       TaskContext.add(outputRecords, 1);
     } finally {
-      turn.end();
+      lock.unlock();
     }
   }
 
@@ -98,13 +101,13 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public void flush() throws IOException {
-    turn.take();
+    lock.lock();
     try {
       if (!flushed) {
         writeOutput();
       }
     } finally {
-      turn.end();
+      lock.unlock();
     }
   }
 
@@ -137,7 +140,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     close();
   }
 
-  /** Takes no turn, so that another thread can end a {@code collect} or {@code flush}. */
+  /** Takes no lock, so that another thread can end a {@code collect} or {@code flush}. */
   @Override
   public void close() {
     closed = true;
@@ -159,7 +162,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
         throw fatal;
       }
       requireTaken(isTaken);
-      heartbeat.beatAndPause();
+      progress.reportAndPause();
     }
 
     @Override

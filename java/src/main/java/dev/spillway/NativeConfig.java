@@ -1,5 +1,7 @@
 package dev.spillway;
 
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.plan.TaskPlan;
 import java.io.IOException;
 
 /** A plan in primitives. {@code src/bridge/config.rs} reads these fields by name. */
@@ -23,10 +25,10 @@ final class NativeConfig {
   final int cipher;
   final byte[] aesKey;
 
-  NativeConfig(TaskPlan plan) throws IOException {
+  NativeConfig(TaskPlan plan, int memoryMb) throws IOException {
     Settings settings = plan.settings;
     partitions = settings.partitions;
-    memory = plan.memory.bufferMb << 20;
+    memory = memoryMb << 20;
     stockMemory = settings.sortMb << 20;
     spillShare = settings.spillShare;
     spillLimit = settings.spillLimit;

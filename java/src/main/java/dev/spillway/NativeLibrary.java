@@ -1,5 +1,6 @@
 package dev.spillway;
 
+import dev.spillway.internal.plan.CannotRunNatively;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -1,5 +1,7 @@
 package dev.spillway;
 
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +37,7 @@ final class SelfTest {
       job.set(MRConfig.LOCAL_DIR, folder.getPath());
       MapOutputFile files = new MROutputFiles();
       files.setConf(job);
-      write(new NativeCollector<>(new TaskPlan(job, null), new HeapLoan(), new TaskContext(files)));
+      write(new NativeCollector<>(new TaskPlan(job), 1, new HeapLoan(), new TaskContext(files)));
       check(
           new IFile.Reader<>(
               job, FileSystem.getLocal(job).getRaw(), files.getOutputFile(), null, null));

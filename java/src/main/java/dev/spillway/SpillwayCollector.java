@@ -1,5 +1,12 @@
 package dev.spillway;
 
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.key.KeyOrder;
+import dev.spillway.internal.plan.CannotRunNatively;
+import dev.spillway.internal.plan.Container;
+import dev.spillway.internal.plan.MemoryPlan;
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
@@ -32,25 +39,31 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void init(Context context) throws IOException, ClassNotFoundException {
     JobConf job = context.getJobConf();
-    TaskPlan plan = new TaskPlan(job, Container.ofThisTask(job, TaskType.MAP));
+    TaskPlan plan = new TaskPlan(job);
+    MemoryPlan memory = MemoryPlan.of(plan, Container.ofThisTask(job, TaskType.MAP));
     TaskContext task = new TaskContext(context, plan.settings);
     HeapLoan loan = new HeapLoan();
     try {
       NativeLibrary.load(job);
-      if (plan.memory.loanMb > 0 && !loan.borrow(plan.memory.loanMb << 20)) {
-        plan.memory = plan.memory.withoutLoan();
+      if (memory.loanMb > 0 && !loan.borrow(memory.loanMb << 20)) {
+        memory = memory.withoutLoan();
       }
-      plan.memory.requireRoom();
+      memory.requireRoom();
     } catch (CannotRunNatively reason) {
       fallBack(context, task, plan.settings, reason);
       return;
     }
-    delegate = new NativeCollector<>(plan, loan, task);
+    delegate = new NativeCollector<>(plan, memory.bufferMb, loan, task);
     task.count(TaskContext.NATIVE_TASKS);
-    if (plan.order.source == OrderPlan.Source.JAVA) {
+    if (plan.order.source == KeyOrder.Source.JAVA) {
       task.count(TaskContext.JAVA_ORDER_TASKS);
     }
-    LOG.info("Spillway {}: {}", BuildStamp.VALUE, plan);
+    LOG.info(
+        "Spillway {}: {}; memory: {}; partitions: {}",
+        BuildStamp.VALUE,
+        plan,
+        memory,
+        plan.settings.partitions);
   }
 
   private void fallBack(

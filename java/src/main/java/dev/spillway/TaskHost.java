@@ -1,5 +1,17 @@
 package dev.spillway;
 
+import dev.spillway.internal.combine.JavaCombiner;
+import dev.spillway.internal.compare.JavaOrder;
+import dev.spillway.internal.filter.JavaCipher;
+import dev.spillway.internal.filter.JavaCodec;
+import dev.spillway.internal.filter.JavaFilter;
+import dev.spillway.internal.key.KeyOrder;
+import dev.spillway.internal.plan.CipherPlan;
+import dev.spillway.internal.plan.CodecPlan;
+import dev.spillway.internal.plan.CombinerPlan;
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
+import dev.spillway.internal.task.Ticker;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -50,11 +62,18 @@ final class TaskHost implements Ticker {
     boolean combines = plan.combiner.kind != CombinerPlan.Kind.NONE;
     combineOutput = combines ? task.counter(TaskCounter.COMBINE_OUTPUT_RECORDS) : new Counter();
     order =
-        plan.order.source == OrderPlan.Source.EXACT
+        plan.order.source == KeyOrder.Source.EXACT
             ? null
             : new JavaOrder(plan.order.comparator, this);
-    combiner = plan.combiner.kind == CombinerPlan.Kind.JAVA ? new JavaCombiner<>(plan, task) : null;
-    codec = plan.codec.kind == CodecPlan.Kind.JAVA ? JavaCodec.of(plan) : null;
+    combiner =
+        plan.combiner.kind == CombinerPlan.Kind.JAVA
+            ? new JavaCombiner<>(
+                plan.job, plan.combiner, plan.types, plan.order, task, new Native.CombineCalls())
+            : null;
+    codec =
+        plan.codec.kind == CodecPlan.Kind.JAVA
+            ? JavaCodec.of(plan.codec.codecClass, plan.job)
+            : null;
     cipher = plan.cipher == CipherPlan.JAVA ? JavaCipher.of(plan.job) : null;
   }
 
@@ -132,7 +151,7 @@ final class TaskHost implements Ticker {
   }
 
   void takeOver() {
-    LoggerFactory.getLogger(SpillwayCollector.class)
+    LoggerFactory.getLogger(task.logName)
         .info("A key is outside Spillway's native order; the job's comparator orders from here on");
     task.count(TaskContext.JAVA_ORDER_TASKS);
   }

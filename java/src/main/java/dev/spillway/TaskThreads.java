@@ -9,12 +9,12 @@ final class TaskThreads {
   /** Only the job's own code can hold a thread up for longer. */
   private static final long GRACE_SECONDS = 10;
 
-  private static final long TIMER_MILLIS = 20;
+  private static final long LONGEST_PAUSE_MILLIS = 50;
 
   private final Thread[] threads;
 
   // Linking a first lambda would cost a cold JVM more than a small task does.
-  TaskThreads(long handle, Heartbeat heartbeat, HeapLoan loan, UserGroupInformation user) {
+  TaskThreads(long handle, ProgressThrottle progress, UserGroupInformation user) {
     threads =
         new Thread[] {
           new UsersThread("spillway-intake", user) {
@@ -29,14 +29,13 @@ final class TaskThreads {
               Native.runSpills(handle);
             }
           },
-          new Thread("spillway-timer") {
+          new Thread("spillway-progress") {
             @Override
             public void run() {
               try {
                 while (true) {
-                  Thread.sleep(TIMER_MILLIS);
-                  heartbeat.endPause();
-                  loan.renew();
+                  Thread.sleep(LONGEST_PAUSE_MILLIS);
+                  progress.endPause();
                 }
               } catch (InterruptedException closed) {
                 Thread.currentThread().interrupt();

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.spillway.internal.plan.CombinerPlan;
+import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
@@ -82,7 +84,7 @@ class CombinerTest {
   void longSumsAreNative(Class<?> combiner) throws Exception {
     JobConf job = job(combiner);
     job.setMapOutputValueClass(LongWritable.class);
-    assertEquals(CombinerPlan.Kind.LONG_SUM, new TaskPlan(job, null).combiner.kind);
+    assertEquals(CombinerPlan.Kind.LONG_SUM, new TaskPlan(job).combiner.kind);
     Feed feed =
         collector -> {
           Random random = new Random(1);

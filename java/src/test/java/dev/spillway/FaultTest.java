@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
@@ -62,9 +64,9 @@ class FaultTest {
 
   @Test
   void aPanicIsAnException() throws Exception {
-    TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1), null);
+    TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1));
     NativeLibrary.load(plan.job);
-    NativeConfig impossible = new NativeConfig(plan);
+    NativeConfig impossible = new NativeConfig(plan, 1);
     impossible.partitions = 0;
     assertFailsWith(
         () -> Native.open(impossible, new TaskHost(plan, new TaskContext(null))),

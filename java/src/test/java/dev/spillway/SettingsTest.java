@@ -6,6 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.spillway.internal.plan.CannotRunNatively;
+import dev.spillway.internal.plan.Container;
+import dev.spillway.internal.plan.MemoryPlan;
+import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Feed;
@@ -69,8 +73,8 @@ class SettingsTest {
             " TRUE ",
             "zlib.compress.level",
             " best_speed ");
-    TaskPlan plan = new TaskPlan(job, null);
-    assertEquals(1, plan.memory.bufferMb);
+    TaskPlan plan = new TaskPlan(job);
+    assertEquals(1, MemoryPlan.of(plan, null).bufferMb);
     assertEquals(1, plan.codec.level);
     assertEquals(0.5f, plan.settings.spillShare);
     assertFalse(plan.settings.mayFallBack);
@@ -120,7 +124,8 @@ class SettingsTest {
   void whatStockForgivesIsForgiven(String name, String value) throws Exception {
     JobConf job = CodecTest.compressing(Outcome.job(Text.class, 2, name, value), "BZip2");
     job.set(MRConfig.FRAMEWORK_NAME, "yarn");
-    assertEquals(1, new TaskPlan(job, Container.planned(job, TaskType.MAP)).memory.bufferMb);
+    assertEquals(
+        1, MemoryPlan.of(new TaskPlan(job), Container.planned(job, TaskType.MAP)).bufferMb);
     Feed feed = Feed.of(20, 2, Awkward::text);
     Agreement.assertSameRecords(
         Outcome.ofStock(job, feed).rows, Outcome.ofSpillway(job, feed).rows);
@@ -133,7 +138,7 @@ class SettingsTest {
     for (String setting : settings.split("; ")) {
       job.set(setting.split("=")[0], setting.split("=")[1]);
     }
-    return new TaskPlan(job, Container.planned(job, TaskType.MAP)).memory;
+    return MemoryPlan.of(new TaskPlan(job), Container.planned(job, TaskType.MAP));
   }
 
   @ParameterizedTest

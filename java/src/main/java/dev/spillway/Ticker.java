@@ -1,9 +1,0 @@
-package dev.spillway;
-
-import java.io.IOException;
-
-/** What long work calls now and then. */
-interface Ticker {
-  /** Reports progress, or throws if the task should stop. */
-  void tick() throws IOException;
-}

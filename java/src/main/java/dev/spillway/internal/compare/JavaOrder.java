@@ -1,0 +1,62 @@
+package dev.spillway.internal.compare;
+
+import dev.spillway.internal.task.Ticker;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import org.apache.hadoop.io.RawComparator;
+
+/**
+ * Orders batches of keys with the job's comparator. A registered comparator is one object for the
+ * whole JVM, so each batch holds its lock.
+ */
+public final class JavaOrder {
+  private final RawComparator<?> comparator;
+  private final KeyWindow window = new KeyWindow();
+  private final KeySlots slots;
+  private final KeySorter sorter;
+  private final WindowMerge merge;
+
+  public JavaOrder(RawComparator<?> comparator, Ticker ticker) {
+    this.comparator = comparator;
+    slots = new KeySlots(comparator, ticker);
+    sorter = new KeySorter(slots);
+    merge = new WindowMerge(new KeySlots(comparator, ticker));
+  }
+
+  public void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
+    synchronized (comparator) {
+      window.load(keys, ends);
+      sorter.sort(window, KeyWindow.ints(sorted));
+    }
+  }
+
+  public void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs)
+      throws IOException {
+    IntBuffer answers = KeyWindow.ints(signs);
+    synchronized (comparator) {
+      window.load(keys, ends);
+      slots.reserve(2);
+      slots.load(0, window, 0);
+      for (int key = 1; key < window.count; key++) {
+        slots.load(key & 1, window, key);
+        answers.put(slots.compare(~key & 1, key & 1));
+      }
+    }
+  }
+
+  public void beginMerge(int runs) {
+    synchronized (comparator) {
+      merge.begin(runs);
+    }
+  }
+
+  public int merge(int run, ByteBuffer keys, ByteBuffer ends, ByteBuffer winners)
+      throws IOException {
+    IntBuffer answers = KeyWindow.ints(winners);
+    synchronized (comparator) {
+      merge.feed(run, keys, ends, answers);
+    }
+    return answers.position();
+  }
+}

@@ -1,0 +1,2 @@
+/** Runs the job's comparator on batches of keys. Not an API. */
+package dev.spillway.internal.compare;

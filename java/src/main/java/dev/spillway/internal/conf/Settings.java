@@ -1,0 +1,134 @@
+package dev.spillway.internal.conf;
+
+import java.io.IOException;
+import java.util.Locale;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** The job's plain settings. Spillway's own are strict, and stock's as strict as stock is. */
+public final class Settings {
+  public static final String FALLBACK = "spillway.fallback";
+  static final String COUNTERS = "spillway.counters";
+  public static final String BUFFER_MB = "spillway.buffer.mb";
+  public static final String KEY_LAYOUT = "spillway.key.layout";
+  static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
+
+  private static final int MAX_BUFFER_MB = 2047;
+  private static final int MAX_PARTITIONS = 1 << 24;
+  private static final int NEW_FILE_MODE = 0666;
+  private static final int SHUFFLE_MODE = 0640;
+
+  public final boolean mayFallBack;
+  public final boolean counters;
+  public final int partitions;
+  public final int sortMb;
+
+  /** 0 if not set. */
+  public final int bufferMb;
+
+  public final float spillShare;
+  public final int mergeFactor;
+  public final int minSpillsForCombine;
+
+  /** -1 if there is none. */
+  public final int spillLimit;
+
+  public final int spillPermissions;
+  public final int outputPermissions;
+
+  public Settings(JobConf job) throws IOException {
+    mayFallBack = flag(job, FALLBACK, true);
+    counters = flag(job, COUNTERS, true);
+    partitions = integer(job, MRJobConfig.NUM_REDUCES, 1, 1, MAX_PARTITIONS);
+    sortMb = integer(job, MRJobConfig.IO_SORT_MB, 100, 1, MAX_BUFFER_MB);
+    bufferMb = integer(job, BUFFER_MB, 0, 1, MAX_BUFFER_MB);
+    spillShare = share(job, MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f);
+    mergeFactor = Math.max(2, integer(job, MRJobConfig.IO_SORT_FACTOR, 10));
+    minSpillsForCombine = Math.max(0, integer(job, MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3));
+    spillLimit = hasSpillLimit() ? integer(job, SPILL_LIMIT, -1, -1, Integer.MAX_VALUE) : -1;
+    spillPermissions = NEW_FILE_MODE & ~FsPermission.getUMask(job).toShort();
+    outputPermissions =
+        (spillPermissions & SHUFFLE_MODE) == SHUFFLE_MODE ? spillPermissions : SHUFFLE_MODE;
+  }
+
+  /** Older releases of Hadoop ignore the setting. */
+  private static boolean hasSpillLimit() {
+    try {
+      return MRJobConfig.class.getField("SPILL_FILES_COUNT_LIMIT") != null;
+    } catch (NoSuchFieldException older) {
+      return false;
+    }
+  }
+
+  /** A setting's value without surrounding spaces, or "" if it has none. */
+  public static String text(Configuration conf, String name) {
+    return conf.getTrimmed(name, "");
+  }
+
+  /** A setting's value in upper case, as the names of constants are. */
+  public static String constant(Configuration conf, String name, String usual) {
+    String text = text(conf, name);
+    return text.isEmpty() ? usual : text.toUpperCase(Locale.ROOT);
+  }
+
+  static boolean flag(Configuration conf, String name, boolean usual) throws IOException {
+    String text = constant(conf, name, usual ? "TRUE" : "FALSE");
+    if (!text.equals("TRUE") && !text.equals("FALSE")) {
+      throw invalid(conf, name, "true or false");
+    }
+    return text.equals("TRUE");
+  }
+
+  public static int integer(Configuration conf, String name, int usual) throws IOException {
+    try {
+      return text(conf, name).isEmpty() ? usual : conf.getInt(name, usual);
+    } catch (NumberFormatException notANumber) {
+      throw invalid(conf, name, "a whole number");
+    }
+  }
+
+  public static int integer(Configuration conf, String name, int usual, int min, int max)
+      throws IOException {
+    int value = integer(conf, name, usual);
+    if (!text(conf, name).isEmpty() && (value < min || value > max)) {
+      throw invalid(conf, name, "from " + min + " to " + max);
+    }
+    return value;
+  }
+
+  /** For a setting whose wrong values stock ignores. */
+  public static int forgiving(Configuration conf, String name, int usual, int min, int max) {
+    try {
+      return integer(conf, name, usual, min, max);
+    } catch (IOException ignored) {
+      return usual;
+    }
+  }
+
+  static float share(Configuration conf, String name, float usual) throws IOException {
+    float value;
+    try {
+      value = text(conf, name).isEmpty() ? usual : conf.getFloat(name, usual);
+    } catch (NumberFormatException notANumber) {
+      value = 0;
+    }
+    if (value <= 0 || value > 1) {
+      throw invalid(conf, name, "above 0 and at most 1");
+    }
+    // Stock's check lets this value through.
+    return Float.isNaN(value) ? usual : value;
+  }
+
+  /** Starts as stock's message does. */
+  public static IOException invalid(Configuration conf, String name, String expected) {
+    return new IOException(
+        "Invalid \"" + name + "\": " + oneLine(text(conf, name)) + "; it must be " + expected);
+  }
+
+  /** Keeps a user's text from breaking a log line or driving a terminal. */
+  public static String oneLine(String text) {
+    return text.replaceAll("\\p{Cc}", " ");
+  }
+}

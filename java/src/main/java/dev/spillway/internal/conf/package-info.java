@@ -1,0 +1,2 @@
+/** Reads settings. Not an API. */
+package dev.spillway.internal.conf;

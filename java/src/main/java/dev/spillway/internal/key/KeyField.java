@@ -1,0 +1,85 @@
+package dev.spillway.internal.key;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** A serialized key's fields and their order, as {@code src/order/field.rs} reads them. */
+public final class KeyField {
+  /** With the codes that it has there, where each is explained. */
+  enum Kind {
+    FIXED(0),
+    SIGNED(1),
+    FLOAT(2),
+    DOUBLE(3),
+    VINT(4),
+    TEXT(5),
+    BYTES(6),
+    UTF(7),
+    TAIL(8),
+    TAIL_AFTER_VINT(9),
+    AVRO_LONG(10),
+    AVRO_FLOAT(11),
+    AVRO_DOUBLE(12),
+    AVRO_BYTES(13),
+    RECORD(14),
+    AVRO_UNION(15),
+    AVRO_ARRAY(16),
+    DELIMITED(17);
+
+    private final int code;
+
+    Kind(int code) {
+      this.code = code;
+    }
+  }
+
+  private static final int DESCENDING = 1;
+  private static final int SKIPPED = 2;
+
+  /** The kind, the flags, then the kind's arguments. */
+  private final int[] words;
+
+  private KeyField(int[] words) {
+    this.words = words;
+  }
+
+  static KeyField of(Kind kind, int... arguments) {
+    int[] words = new int[2 + arguments.length];
+    words[0] = kind.code;
+    System.arraycopy(arguments, 0, words, 2, arguments.length);
+    return new KeyField(words);
+  }
+
+  /** A record or a union. */
+  static KeyField of(Kind kind, List<KeyField> members) {
+    int[] arguments = {members.size()};
+    for (KeyField member : members) {
+      int start = arguments.length;
+      arguments = Arrays.copyOf(arguments, start + member.words.length);
+      System.arraycopy(member.words, 0, arguments, start, member.words.length);
+    }
+    return of(kind, arguments);
+  }
+
+  static KeyField avroArray(KeyField item) {
+    return of(Kind.AVRO_ARRAY, item.words);
+  }
+
+  KeyField descending() {
+    return flagged(DESCENDING);
+  }
+
+  KeyField skipped() {
+    return flagged(SKIPPED);
+  }
+
+  private KeyField flagged(int flag) {
+    int[] flagged = words.clone();
+    flagged[1] |= flag;
+    return new KeyField(flagged);
+  }
+
+  public int[] description() {
+    return words.clone();
+  }
+}

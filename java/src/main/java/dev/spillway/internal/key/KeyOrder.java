@@ -1,0 +1,76 @@
+package dev.spillway.internal.key;
+
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.record.RecordTypes;
+import java.io.IOException;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.io.WritableComparable;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** Who orders the keys: native code that knows their fields, or the job's comparator. */
+public final class KeyOrder {
+  /** In the order of {@code OrderSource} in {@code src/config.rs}, which explains them. */
+  public enum Source {
+    JAVA,
+    EXACT,
+    PARTIAL,
+    DECLARED
+  }
+
+  public final RawComparator<?> comparator;
+  public final Source source;
+
+  /** Null if the source is {@code JAVA}. */
+  public final KeyField fields;
+
+  /** Whether keys with different bytes can be equal. */
+  public final boolean hasTies;
+
+  /** Whether the comparator keeps state, so that threads must take turns with it. */
+  public final boolean hasState;
+
+  /** An order about whose comparator nothing more is known. */
+  KeyOrder(RawComparator<?> comparator, Source source, KeyField fields) {
+    this(comparator, source, fields, true, true);
+  }
+
+  KeyOrder(
+      RawComparator<?> comparator,
+      Source source,
+      KeyField fields,
+      boolean hasTies,
+      boolean hasState) {
+    this.hasTies = hasTies;
+    this.hasState = hasState;
+    this.comparator = comparator;
+    this.source = fields == null ? Source.JAVA : source;
+    this.fields = fields;
+  }
+
+  public static KeyOrder of(JobConf job, RecordTypes types) throws IOException {
+    KeyField layout = KeyLayout.parse(Settings.text(job, Settings.KEY_LAYOUT));
+    if (job.get(MRJobConfig.KEY_COMPARATOR) == null
+        && !WritableComparable.class.isAssignableFrom(types.keyClass)) {
+      throw new IOException(
+          String.format(
+              "The map output key class %s is not a WritableComparable, so the job must set %s",
+              types.keyClass.getName(), MRJobConfig.KEY_COMPARATOR));
+    }
+    KeyOrder known = KnownOrders.of(job.getOutputKeyComparator(), types, job);
+    return known.source == Source.JAVA
+        ? new KeyOrder(known.comparator, Source.DECLARED, layout)
+        : known;
+  }
+
+  @Override
+  public String toString() {
+    String name = comparator.getClass().getName();
+    if (source == Source.JAVA) {
+      return "in Java, by " + name;
+    }
+    return source == Source.DECLARED
+        ? "native, by " + Settings.KEY_LAYOUT + ", checked by " + name
+        : "native, as " + name;
+  }
+}

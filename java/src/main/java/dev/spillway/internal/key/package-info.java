@@ -1,0 +1,2 @@
+/** Describes known and declared key orders. Not an API. */
+package dev.spillway.internal.key;

@@ -1,0 +1,40 @@
+package dev.spillway.internal.plan;
+
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.key.KeyOrder;
+import dev.spillway.internal.record.RecordTypes;
+import java.io.IOException;
+import org.apache.hadoop.mapred.JobConf;
+
+/** How a job's map tasks will run. Making it finds every mistake in the job's settings. */
+public final class TaskPlan {
+  public final JobConf job;
+  public final Settings settings;
+  public final RecordTypes types;
+  public final KeyOrder order;
+  public final CombinerPlan combiner;
+  public final CodecPlan codec;
+  public final CipherPlan cipher;
+
+  public TaskPlan(JobConf job) throws IOException {
+    this.job = job;
+    settings = new Settings(job);
+    types = new RecordTypes(job);
+    order = KeyOrder.of(job, types);
+    combiner = new CombinerPlan(job, types, order);
+    codec = CodecPlan.of(job);
+    cipher = CipherPlan.of(job);
+  }
+
+  @Override
+  public String toString() {
+    return "order: "
+        + order
+        + "; combiner: "
+        + combiner
+        + "; codec: "
+        + codec
+        + "; encryption: "
+        + cipher;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.spillway.internal.record;
+
+import java.io.IOException;
+import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
+import org.apache.hadoop.io.serializer.Serialization;
+import org.apache.hadoop.io.serializer.SerializationFactory;
+import org.apache.hadoop.io.serializer.WritableSerialization;
+import org.apache.hadoop.mapred.JobConf;
+
+/** The classes of the map output, and how they are serialized. */
+public final class RecordTypes {
+  public final Class<?> keyClass;
+  public final Class<?> valueClass;
+  private final JobConf job;
+
+  /** Whether the bytes are what the class's own {@code write} emits. */
+  public final boolean keyIsWritable;
+
+  public final boolean valueIsWritable;
+
+  public RecordTypes(JobConf job) throws IOException {
+    keyClass = job.getMapOutputKeyClass();
+    valueClass = job.getMapOutputValueClass();
+    this.job = job;
+    SerializationFactory serializations = newSerializations();
+    keyIsWritable = isWritable(serializations, "key", keyClass);
+    valueIsWritable = isWritable(serializations, "value", valueClass);
+  }
+
+  /** As in stock, each reader and writer has its own: a serialization's objects may share state. */
+  public SerializationFactory newSerializations() {
+    return new SerializationFactory(job);
+  }
+
+  private static boolean isWritable(SerializationFactory serializations, String role, Class<?> type)
+      throws IOException {
+    Serialization<?> serialization = serializations.getSerialization(type);
+    if (serialization == null) {
+      throw new IOException(
+          String.format(
+              "No serialization in %s accepts the map output %s class %s",
+              CommonConfigurationKeysPublic.IO_SERIALIZATIONS_KEY, role, type.getName()));
+    }
+    return serialization.getClass() == WritableSerialization.class;
+  }
+}

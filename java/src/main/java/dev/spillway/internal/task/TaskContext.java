@@ -1,0 +1,63 @@
+package dev.spillway.internal.task;
+
+import dev.spillway.internal.conf.Settings;
+import org.apache.hadoop.mapred.Counters;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.util.Progress;
+
+/** What the collector uses of its map task. */
+public final class TaskContext {
+  public static final String NATIVE_TASKS = "NATIVE_TASKS";
+  public static final String FALLBACK_TASKS = "FALLBACK_TASKS";
+  public static final String JAVA_ORDER_TASKS = "JAVA_ORDER_TASKS";
+
+  /** Each side logs under the name of its plug-in. */
+  public static final String MAP_LOG = "dev.spillway.SpillwayCollector";
+
+  private static final String COUNTER_GROUP = "Spillway";
+
+  public final String logName = MAP_LOG;
+  public final TaskAttemptID id;
+  public final MapOutputFile files;
+  public final Reporter reporter;
+  public final Progress sortPhase;
+  private final boolean countsTasks;
+
+  public TaskContext(MapOutputCollector.Context context, Settings settings) {
+    id = context.getMapTask().getTaskID();
+    files = context.getMapTask().getMapOutputFile();
+    reporter = context.getReporter();
+    sortPhase = context.getMapTask().getSortPhase();
+    countsTasks = settings.counters;
+  }
+
+  /** A task that belongs to no job, and reports to nobody. */
+  public TaskContext(MapOutputFile files) {
+    id = new TaskAttemptID();
+    this.files = files;
+    reporter = Reporter.NULL;
+    sortPhase = new Progress();
+    countsTasks = false;
+  }
+
+  public Counters.Counter counter(TaskCounter name) {
+    Counters.Counter counter = reporter.getCounter(name);
+    return counter != null ? counter : new Counters.Counter();
+  }
+
+  /** Like {@code increment}, which in Hadoop 3 first searches the counter's name for a suffix. */
+  public static void add(Counters.Counter counter, long amount) {
+    counter.setValue(counter.getValue() + amount);
+  }
+
+  /** Counts this task in one of Spillway's own counters. */
+  public void count(String name) {
+    if (countsTasks) {
+      reporter.getCounter(COUNTER_GROUP, name).increment(1);
+    }
+  }
+}
