@@ -9,7 +9,7 @@
   <artifactId>spillway</artifactId>
   <version>0.1.0</version>
   <name>Spillway</name>
-  <description>A map-output collector for Hadoop MapReduce</description>
+  <description>A map-output collector and a reduce-side merge for Hadoop MapReduce</description>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

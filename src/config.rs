@@ -1,5 +1,6 @@
 //! What the host has decided about a task.
 
+/// A reduce task has one partition, and no use for what describes a buffer or the output.
 #[derive(Clone)]
 pub struct Config {
     pub partitions: u32,

@@ -13,6 +13,9 @@ pub enum Error {
     File { action: &'static str, path: PathBuf, source: io::Error },
     #[error("the spill {} is damaged: {reason}", path.display())]
     DamagedSpill { path: PathBuf, reason: &'static str },
+    /// The map's side is to blame, so the segment should be fetched again.
+    #[error("the map output is corrupt: {0}")]
+    CorruptSegment(String),
     #[error("cannot allocate {bytes} bytes of native memory: {source}")]
     Memory { bytes: usize, source: io::Error },
     #[error("cannot {action}: {source}")]
@@ -32,7 +35,7 @@ pub enum Error {
     /// The calling thread gave up waiting. Its records were not taken, and the task may go on.
     #[error("interrupted")]
     Interrupted,
-    #[error("the collector is closed")]
+    #[error("the task's native side is closed")]
     Closed,
     /// Raised by the host's own code, and handed back to it unchanged.
     #[error("{0}")]

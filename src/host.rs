@@ -72,6 +72,12 @@ pub trait Comparator: Send + Sync {
     fn describe(&self, key: &[u8]) -> Result<String>;
 }
 
+/// One map's segment, on its way to a reducer.
+pub trait SegmentInput {
+    /// Fills the start of `bytes`, and returns how much that is: 0 only at the end.
+    fn read(&mut self, bytes: &mut [u8]) -> Result<usize>;
+}
+
 pub trait Combiner {
     /// Runs a new instance of the job's combiner over one partition.
     fn combine(&self, stream: &mut dyn CombineStream) -> Result<()>;

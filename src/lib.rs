@@ -1,4 +1,5 @@
-//! The native half of Spillway, a map-output collector for Hadoop MapReduce.
+//! The native half of Spillway, a map-output collector and a reduce-side merge for Hadoop
+//! MapReduce.
 //!
 //! The crate offers no Rust API: its one caller is the Java shim, through `bridge`.
 
@@ -17,9 +18,11 @@ mod monitor;
 mod order;
 mod output;
 mod record;
+mod shuffle;
 mod sort;
 mod spill;
 mod stream;
+mod wait;
 
 /// What the tests reach.
 #[doc(hidden)]
@@ -29,8 +32,10 @@ pub mod testing {
     pub use crate::error::{Error, Result};
     pub use crate::host::{
         CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Host,
-        Keys, Progress, Work,
+        Keys, Progress, SegmentInput, Work,
     };
     pub use crate::memory::ByteBuf;
     pub use crate::merge::MergeLimits;
+    pub use crate::shuffle::{Segment, Shuffle};
+    pub use crate::stream::COMPRESSED_FOR_WRITER;
 }

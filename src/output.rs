@@ -8,7 +8,7 @@ use crate::host::Filter;
 use crate::stream::{Chunk, Sink};
 
 /// Two lengths of -1.
-const END_MARK: [u8; 2] = [0xff; 2];
+pub const END_MARK: [u8; 2] = [0xff; 2];
 
 const CHECKSUM_SIZE: usize = size_of::<u32>();
 const INDEX_ROW: u64 = 24;

@@ -61,7 +61,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         cipher: match int("cipher")? {
             0 => Cipher::None,
             1 => Cipher::Aes { key },
-            2 => Cipher::Host,
+            2 | 3 => Cipher::Host,
             _ => return Err(Error::Malformed("cipher")),
         },
         spill_permissions: int("spillPermissions")? as u32,

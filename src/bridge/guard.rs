@@ -39,15 +39,16 @@ fn throw(env: &mut Env<'_>, error: &Error) {
     if env.exception_check() {
         return;
     }
-    // Either call leaves an exception pending, and `jni` reports even success as an error.
+    let message = JNIString::new(format!("Spillway: {error}"));
+    // Each call leaves an exception pending, and `jni` reports even success as an error.
     let _ = match error {
         Error::Host(cause) if cause.is::<Thrown>() => {
             cause.downcast_ref().map_or(Ok(()), |Thrown(thrown)| env.throw(&**thrown))
         }
-        _ => env.throw_new(
-            jni_str!("java/io/IOException"),
-            JNIString::new(format!("Spillway: {error}")),
-        ),
+        Error::CorruptSegment(_) => {
+            env.throw_new(jni_str!("java/io/StreamCorruptedException"), message)
+        }
+        _ => env.throw_new(jni_str!("java/io/IOException"), message),
     };
 }
 

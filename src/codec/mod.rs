@@ -2,11 +2,13 @@
 
 mod block;
 mod cipher;
+mod decode;
 mod raw;
 mod stream;
 
 pub use block::BlockStream;
 pub use cipher::{SpillKey, random};
+pub use decode::{decoder, decoding_error};
 pub use raw::RawCodec;
 pub use stream::started;
 

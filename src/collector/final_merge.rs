@@ -98,6 +98,13 @@ fn create_output(task: &Task, stored: u64, buffered: u64) -> Result<OutputWriter
     let size = if config.codec == Codec::None && config.combine == Combine::None {
         stored + buffered
     } else {
+        // Frames that stayed raw will shrink in the output.
+        let shrinks = matches!(config.codec, Codec::Snappy { .. } | Codec::Lz4 { .. });
+        let stored = if shrinks {
+            (stored as f64 / task.spills.settings.raw_allowance) as u64
+        } else {
+            stored
+        };
         stored.max(buffered.min(task.budget.stock_spill as u64))
     };
     let create = |kind, size| {
@@ -123,9 +130,7 @@ fn drain_checked(
     memory: usize,
 ) -> Result<()> {
     match task.order.declared_layout() {
-        Some(layout) => {
-            stream.drain(&mut LayoutCheck::new(sink, layout, &*task.host, memory), None)
-        }
+        Some(layout) => stream.drain(&mut LayoutCheck::new(sink, layout, memory), None),
         None => stream.drain(sink, None),
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::round::Round;
-use super::wait::{Outcome, wait_while};
 use crate::buffer::Buffer;
 use crate::error::{Error, Result};
 use crate::monitor::{Monitor, lock};
 use crate::spill::Run;
+use crate::wait::{Outcome, wait_while};
 
 #[derive(Default)]
 pub struct Handoff {

@@ -3,9 +3,9 @@
 use std::mem;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::wait::INTERRUPT_POLL;
 use crate::error::{Error, Result, catching};
 use crate::monitor::{Monitor, lock};
+use crate::wait::INTERRUPT_POLL;
 
 type Closure<'a> = Box<dyn FnOnce() -> Result<()> + Send + 'a>;
 

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::wait::{Outcome, wait_while};
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
 use crate::monitor::lock;
+use crate::wait::{Outcome, wait_while};
 
 /// How many batches the intake thread may lag after.
 const DEPTH: usize = 4;

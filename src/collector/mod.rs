@@ -12,7 +12,6 @@ mod round;
 mod sorted;
 mod stock;
 mod task;
-mod wait;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};

@@ -5,7 +5,7 @@ use crate::buffer::{Buffer, Mode};
 use crate::combine::{HostCombine, Sums};
 use crate::config::Combine;
 use crate::error::Result;
-use crate::order::{KeyOrder, LayoutCheck};
+use crate::order::KeyOrder;
 use crate::sort::{SortPlan, SortedRecords, sort};
 use crate::spill::{Run, Spill};
 use crate::stream::{Cursor, Sink, Source, drain};
@@ -93,9 +93,7 @@ impl<'a> SortedStream<'a> {
         if !self.passes_host_combiner {
             return drain(&mut *source, sink, chunk);
         }
-        if let Some(layout) = task.order.declared_layout() {
-            source = Box::new(LayoutCheck::new(source, layout, &*task.host, task.budget.host));
-        }
+        let source = task.merger.checked(source);
         HostCombine { combiner: &*task.host, merged_by, large_values, chunk, monitor }
             .run(source, sink)
     }

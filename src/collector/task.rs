@@ -12,6 +12,10 @@ use crate::monitor::Monitor;
 use crate::order::KeyOrder;
 use crate::spill::{LargeValues, Run, SpillSettings, SpillStore};
 
+/// Stock writes its spills and then its output, so spills of twice the size would make 1.5 times its
+/// bytes.
+const RAW_ALLOWANCE: f64 = 1.9;
+
 pub struct Task {
     pub config: Config,
     pub budget: Budget,
@@ -19,7 +23,7 @@ pub struct Task {
     pub monitor: Monitor,
     pub order: Arc<KeyOrder>,
     pub spills: Arc<SpillStore>,
-    pub large_values: LargeValues,
+    pub large_values: Arc<LargeValues>,
     pub merger: Merger,
 }
 
@@ -31,6 +35,7 @@ impl Task {
         let order = Arc::new(KeyOrder::new(&config, host.clone())?);
         let settings = SpillSettings {
             codec: config.codec,
+            raw_allowance: RAW_ALLOWANCE,
             is_encrypted: !matches!(config.cipher, Cipher::None),
             permissions: config.spill_permissions,
             chunk: budget.chunk,
@@ -44,7 +49,7 @@ impl Task {
             monitor: monitor.clone(),
             host_memory: budget.host,
         };
-        let large_values = LargeValues::new(spills.clone());
+        let large_values = Arc::new(LargeValues::new(spills.clone()));
         Ok(Self { config, budget, host, monitor, order, spills, large_values, merger })
     }
 

@@ -1,5 +1,7 @@
 //! Streams each partition through the host's combiner, a section at a time in both directions.
 
+use std::sync::Arc;
+
 use crate::error::{Error, Result};
 use crate::host::{CombineStream, Combiner};
 use crate::memory::ByteBuf;
@@ -14,7 +16,7 @@ pub struct HostCombine<'a> {
     pub combiner: &'a dyn Combiner,
     /// The order that will merge the combiner's output, if it goes to a spill.
     pub merged_by: Option<&'a KeyOrder>,
-    pub large_values: &'a LargeValues,
+    pub large_values: &'a Arc<LargeValues>,
     pub chunk: usize,
     pub monitor: &'a Monitor,
 }
@@ -53,7 +55,7 @@ struct Exchange<'a, 'c> {
     chunk: Chunk,
     sink: &'a mut dyn Sink,
     merged_by: Option<&'a KeyOrder>,
-    large_values: &'a LargeValues,
+    large_values: &'a Arc<LargeValues>,
     monitor: &'a Monitor,
     /// Stays set after an error or a panic, so that a combiner cannot swallow one.
     broken: bool,

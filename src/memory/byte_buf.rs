@@ -13,6 +13,12 @@ pub struct ByteBuf {
 }
 
 impl ByteBuf {
+    /// It takes `capacity` bytes without growing.
+    pub fn with_capacity(capacity: usize) -> Result<Self> {
+        let mut storage = Storage::default();
+        storage.resize(capacity + SHORT).map(|()| Self { storage, len: 0 })
+    }
+
     /// The contents and the arbitrary bytes after them, for reads of a fixed size.
     #[inline(always)]
     pub fn padded(&self) -> &[u8] {

@@ -13,4 +13,4 @@ pub use copy::{copy_exact, copy_short, window};
 pub use fallible::{append, reserve, zeroed};
 pub use prefetch::{prefetch, prefetch_stream};
 pub use region::Region;
-pub use vacate::vacate;
+pub use vacate::{trim_allocator, vacate};

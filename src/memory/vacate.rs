@@ -1,8 +1,9 @@
-//! Gives the pages of an array of zeros back to the system. They still read as zeros, so whoever
-//! owns the array sees no change, and the process has that much more room.
+//! Gives pages that others own back to the system.
 
-/// Returns whether the pages were out already. If not, it gives them back now, where the kind of
-/// memory allows that, and the next call tells whether it did.
+/// Gives back the pages of an array. They still read as zeros, so its owner sees no change.
+///
+/// Returns whether they were out already. If not, the next call tells whether this kind of memory
+/// has let them go.
 ///
 /// # Safety
 /// `zeros` must hold only zeros.
@@ -24,4 +25,13 @@ pub unsafe fn vacate(zeros: &mut [u8]) -> bool {
     // SAFETY: these whole pages hold zeros, and will read as zeros again.
     unsafe { libc::madvise(aligned.as_mut_ptr().cast(), pages * page, libc::MADV_DONTNEED) };
     false
+}
+
+/// Has `malloc` give back the pages of what has been freed.
+pub fn trim_allocator() {
+    // SAFETY: the call has no preconditions.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }

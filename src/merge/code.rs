@@ -68,12 +68,13 @@ impl Key<'_> {
         (self.code_at(offset, 0), other.code_at(offset, 0))
     }
 
-    /// The code against `base`, given that both keys have the code `first` at offset 0.
+    /// The code against `base`, given that both keys have the code `first` at offset 0. A lesser key
+    /// counts as equal.
     #[inline(always)]
     pub fn code_after(self, base: Self, first: Code) -> Code {
         let Some(offset) = next_offset(first) else { return EQUAL };
         let (code, base_code) = self.codes_against(base, offset);
-        if code == base_code { EQUAL } else { code }
+        if code <= base_code { EQUAL } else { code }
     }
 }
 

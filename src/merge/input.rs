@@ -29,7 +29,8 @@ impl SortKeys {
     }
 }
 
-/// A stretch of records with equal keys, which win together.
+/// A stretch of records with equal keys, which win together. A key that is out of order joins it too:
+/// it is less than every other input's key, so stock's merge would take it next as well.
 #[derive(Clone, Copy, Default)]
 struct Head {
     /// With the record before it as base, and the input's tag.
@@ -93,9 +94,12 @@ impl<'a> Input<'a> {
 
     #[inline(never)]
     fn read_on(&mut self, last_key: &mut ByteBuf) -> Result<Code> {
-        let last = self.key_of(self.heads[self.next - 1]);
-        last_key.clear();
-        last_key.extend_prefix(last.bytes, last.len)?;
+        // A head that does not follow its base wins at once, so `last_key` still holds that base.
+        if code::untagged(self.heads[self.next - 1].code) != code::EQUAL {
+            let last = self.key_of(self.heads[self.next - 1]);
+            last_key.clear();
+            last_key.extend_prefix(last.bytes, last.len)?;
+        }
         let partition = self.cursor.partition();
         self.cursor.settle()?;
         self.read_ahead(partition, Some(Key { bytes: last_key.padded(), len: last_key.len() }))
@@ -193,7 +197,7 @@ struct HeadWriter<'a> {
     heads: &'a mut Heads,
     len: usize,
     previous: Key<'a>,
-    /// The previous key's code at offset 0, or `LAST` if there is none.
+    /// The code at offset 0 of `previous`, which is the greatest key so far; `EQUAL` if there is none.
     previous_first: Code,
     flip: u64,
     tag: Code,
@@ -202,7 +206,7 @@ struct HeadWriter<'a> {
 impl<'a> HeadWriter<'a> {
     #[inline(always)]
     fn new(heads: &'a mut Heads, base: Option<Key<'a>>, flip: u64, tag: Code) -> Self {
-        let previous_first = base.map_or(code::LAST, |base| base.code_at(0, flip));
+        let previous_first = base.map_or(code::EQUAL, |base| base.code_at(0, flip));
         let previous = base.unwrap_or(Key { bytes: &[], len: 0 });
         Self { heads, len: 0, previous, previous_first, flip, tag }
     }
@@ -212,9 +216,16 @@ impl<'a> HeadWriter<'a> {
     fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) -> bool {
         let key = Key { bytes: &bytes[range.start..], len: range.end - range.start };
         let first = key.code_at(0, self.flip);
-        let code =
-            if first == self.previous_first { key.code_after(self.previous, first) } else { first };
-        (self.previous, self.previous_first) = (key, first);
+        let code = if first == self.previous_first {
+            key.code_after(self.previous, first)
+        } else if first < self.previous_first {
+            code::EQUAL
+        } else {
+            first
+        };
+        if code != code::EQUAL {
+            (self.previous, self.previous_first) = (key, first);
+        }
         let joins = code == code::EQUAL && self.len > 0;
         if joins {
             self.lengthen(1, record_end);

@@ -9,13 +9,14 @@ mod plan;
 use std::sync::Arc;
 
 use hosted::HostMerge;
-use input::{INPUT_MEMORY, SortKeys};
+pub use input::INPUT_MEMORY;
+use input::SortKeys;
 use native::NativeMerge;
 pub use plan::MergeLimits;
 
 use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::order::{KeyOrder, Method, Winners};
+use crate::order::{KeyOrder, LayoutCheck, Method, Winners};
 use crate::spill::{Run, Spill, SpillStore};
 use crate::stream::{Cursor, Source, drain};
 
@@ -54,29 +55,41 @@ impl Merger {
         Ok(Box::new(NativeMerge::new(cursors, &keys, monitor)))
     }
 
-    /// What a merge needs for each of `runs`.
-    pub fn reader_memory(&self, runs: &[Run]) -> Vec<usize> {
+    /// Holds a declared layout to the job's comparator while `source` is read.
+    pub fn checked<'a>(&self, source: Box<dyn Source + 'a>) -> Box<dyn Source + 'a> {
+        match self.order.declared_layout() {
+            Some(layout) => Box::new(LayoutCheck::new(source, layout, self.host_memory)),
+            None => source,
+        }
+    }
+
+    /// What a merge needs for `run`.
+    pub fn reader_memory_of(&self, run: &Run) -> usize {
         // Most orders keep each run's current key apart, and a chunk's excess may be one large key.
         let key_copies = if matches!(self.order.method(), Method::Direct(_)) { 0 } else { 3 };
-        let memory = |run: &Run| {
-            let excess = run.largest_chunk().saturating_sub(self.chunk());
-            run.reader_memory() + INPUT_MEMORY + key_copies * excess
-        };
-        runs.iter().map(memory).collect()
+        run.reader_memory()
+            + INPUT_MEMORY
+            + key_copies * run.largest_chunk().saturating_sub(self.chunk())
+    }
+
+    pub fn reader_memory(&self, runs: &[Run]) -> Vec<usize> {
+        runs.iter().map(|run| self.reader_memory_of(run)).collect()
     }
 
     /// Merges neighbours on disk until one merge within `limits` can take all of `runs`.
     pub fn narrow(&self, runs: &mut Vec<Run>, limits: MergeLimits) -> Result<()> {
         let mut start = 0;
         while let Some(group) = limits.early_merge(&self.reader_memory(runs), start) {
-            let size = runs[group.clone()].iter().map(Run::stored_size).sum();
-            let mut merged =
-                self.merge(runs.drain(group.clone()).map(Run::into_source).collect())?;
-            let run =
-                Spill::write(&self.spills, size, |sink| drain(&mut *merged, sink, self.chunk()))?;
+            let run = self.merge_to_disk(runs.drain(group.clone()).collect())?;
             runs.insert(group.start, run);
             start = group.start + 1;
         }
         Ok(())
+    }
+
+    pub fn merge_to_disk(&self, runs: Vec<Run>) -> Result<Run> {
+        let size = runs.iter().map(Run::stored_size).sum();
+        let mut merged = self.merge(runs.into_iter().map(Run::into_source).collect())?;
+        Spill::write(&self.spills, size, |sink| drain(&mut *merged, sink, self.chunk()))
     }
 }

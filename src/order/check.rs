@@ -1,6 +1,8 @@
 //! Holds a declared layout to the job's comparator, on every adjacent pair of the output. A
 //! combiner could hide a wrong pair and yet act on it, so its input is checked too.
 
+use std::sync::Arc;
+
 use super::Field;
 use crate::error::{Error, Result};
 use crate::host::{Comparator, Keys};
@@ -8,10 +10,10 @@ use crate::record::Record;
 use crate::stream::{Chunk, Sink, Source};
 
 /// Stands before a sink, or after a source.
-pub struct LayoutCheck<'a, T> {
+pub struct LayoutCheck<T> {
     inner: T,
-    layout: &'a Field,
-    comparator: &'a dyn Comparator,
+    layout: Arc<Field>,
+    comparator: Arc<dyn Comparator>,
     memory: usize,
     partition: u32,
     /// Starts with the last key checked, if it is of the same partition.
@@ -19,8 +21,12 @@ pub struct LayoutCheck<'a, T> {
     signs: Vec<i32>,
 }
 
-impl<'a, T> LayoutCheck<'a, T> {
-    pub fn new(inner: T, layout: &'a Field, comparator: &'a dyn Comparator, memory: usize) -> Self {
+impl<T> LayoutCheck<T> {
+    pub fn new(
+        inner: T,
+        (layout, comparator): (Arc<Field>, Arc<dyn Comparator>),
+        memory: usize,
+    ) -> Self {
         Self {
             inner,
             layout,
@@ -77,14 +83,14 @@ impl<'a, T> LayoutCheck<'a, T> {
     }
 }
 
-impl Sink for LayoutCheck<'_, &mut (dyn Sink + '_)> {
+impl Sink for LayoutCheck<&mut (dyn Sink + '_)> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.check(chunk)?;
         self.inner.write(chunk)
     }
 }
 
-impl Source for LayoutCheck<'_, Box<dyn Source + '_>> {
+impl Source for LayoutCheck<Box<dyn Source + '_>> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.inner.fill(chunk)?;
         self.check(chunk)

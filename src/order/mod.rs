@@ -102,8 +102,10 @@ impl KeyOrder {
         &self.comparator
     }
 
-    pub fn declared_layout(&self) -> Option<&Field> {
-        self.field.as_deref().filter(|_| self.source == OrderSource::Declared)
+    /// A declared layout, with the comparator that must check it.
+    pub fn declared_layout(&self) -> Option<(Arc<Field>, Arc<dyn Comparator>)> {
+        let layout = self.field.clone().filter(|_| self.source == OrderSource::Declared);
+        layout.map(|layout| (layout, self.comparator.clone()))
     }
 
     /// Whether records carry a sort key in the buffer. It is empty after a hand-over.

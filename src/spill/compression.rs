@@ -6,13 +6,8 @@ use crate::config::Codec;
 use crate::error::Result;
 use crate::memory::ByteBuf;
 
-/// Snappy and LZ4 cost several times what writing the bytes they save would. So frames stay raw while
-/// the spill is within this multiple of its size with all of them compressed. Stock writes its spills
-/// and its output, so a multiple of 2 would make 1.5 times its bytes.
-const RAW_ALLOWANCE: f64 = 1.9;
-
 /// Smaller frames compress worse than stock's blocks, which would use the allowance up.
-const LEAST_RAW_FRAME: usize = 64 << 10;
+const LEAST_RAW_FRAME: usize = 48 << 10;
 
 /// At least one frame in this many is compressed, to keep the estimate current.
 const SAMPLE_EVERY: u64 = 16;
@@ -24,10 +19,12 @@ pub enum FrameCodec {
 }
 
 impl FrameCodec {
-    pub fn for_output_codec(codec: Codec) -> Result<Self> {
+    pub fn new(codec: Codec, allowance: f64) -> Result<Self> {
         let level = match (codec, RawCodec::of(codec)) {
             (Codec::None, _) => return Ok(Self::Uncompressed),
-            (_, Some(fast)) => return Ok(Self::Fast(fast, RawShare::default())),
+            (_, Some(fast)) => {
+                return Ok(Self::Fast(fast, RawShare { allowance, ..RawShare::default() }));
+            }
             // Level 1 leaves up to twice BZip2's bytes, and this level is still far faster than it.
             (Codec::Bzip2 { .. }, _) => 7,
             (Codec::Zstd { level }, _) => level.clamp(1, 7),
@@ -66,9 +63,11 @@ pub fn decompress(codec: Codec, compressed: &[u8], raw: &mut [u8]) -> Result<boo
     Ok(len == Some(raw.len()))
 }
 
-/// Decides which frames of one spill stay raw.
+/// Decides which frames of one spill stay raw. Snappy and LZ4 cost several times what writing the
+/// bytes they save would.
 #[derive(Default)]
 pub struct RawShare {
+    allowance: f64,
     raw_in_a_row: u64,
     all: Ratio,
     sampled: Ratio,
@@ -81,7 +80,7 @@ impl RawShare {
         let stays_raw = len >= LEAST_RAW_FRAME
             && self.sampled.raw > 0.0
             && self.raw_in_a_row < SAMPLE_EVERY
-            && if_raw.value() <= RAW_ALLOWANCE * self.sampled.value();
+            && if_raw.value() <= self.allowance * self.sampled.value();
         if stays_raw {
             self.all = if_raw;
         }

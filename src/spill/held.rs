@@ -4,12 +4,15 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::memory::Region;
+use crate::memory::ByteBuf;
 use crate::stream::{Chunk, Sink, Source};
+
+/// Room for the tables of sections of a small run.
+const TABLE_ROOM: usize = 512;
 
 /// A sink until it is full, and then a source.
 pub struct HeldRun {
-    region: Region,
+    bytes: ByteBuf,
     /// Those that have not been read.
     chunks: VecDeque<Range<usize>>,
 }
@@ -17,16 +20,16 @@ pub struct HeldRun {
 impl HeldRun {
     /// Makes room for about `size` bytes.
     pub fn new(size: usize) -> Result<Self> {
-        Ok(Self { region: Region::dense(size)?, chunks: VecDeque::new() })
+        Ok(Self { bytes: ByteBuf::with_capacity(size + TABLE_ROOM)?, chunks: VecDeque::new() })
     }
 
     pub fn size(&self) -> usize {
-        self.chunks.back().map_or(0, |last| last.end)
+        self.bytes.len()
     }
 
     /// Gives back the room that it has not used.
     pub fn shrink(&mut self) -> Result<()> {
-        self.region.resize(self.size())
+        self.bytes.shrink()
     }
 
     pub(super) fn largest_chunk(&self) -> usize {
@@ -38,8 +41,7 @@ impl Sink for HeldRun {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
         chunk.append_sections()?;
         let place = self.size()..self.size() + chunk.data.len();
-        self.region.reserve(place.end)?;
-        self.region[place.clone()].copy_from_slice(&chunk.data);
+        self.bytes.extend(&chunk.data)?;
         self.chunks.push_back(place);
         chunk.clear();
         Ok(())
@@ -49,7 +51,7 @@ impl Sink for HeldRun {
 impl Source for HeldRun {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         if let Some(place) = self.chunks.pop_front() {
-            chunk.data.extend(&self.region[place])?;
+            chunk.data.extend(&self.bytes[place])?;
             chunk.take_sections().expect("the sections that were appended");
         }
         Ok(())

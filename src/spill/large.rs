@@ -66,26 +66,37 @@ impl LargeValues {
         lock(&self.waiting).values.values().map(size).sum()
     }
 
+    /// The values' own size.
+    pub fn raw_size(&self) -> u64 {
+        let size = |value: &Value| match value {
+            Value::Held { bytes, start } => (bytes.len() - start) as u64,
+            Value::Spilled { len, .. } => *len as u64,
+        };
+        lock(&self.waiting).values.values().map(size).sum()
+    }
+
     /// Appends a framed record for `record`, which is a key and its value. If the value is large, it
     /// gets a stub, and its number is returned for `hold` or `spill`.
     pub fn frame(&self, record: &[u8], key_len: usize, out: &mut ByteBuf) -> Result<Option<u64>> {
         let (key, value) =
             record.split_at_checked(key_len).ok_or(Error::Malformed("key length"))?;
-        let number = (value.len() >= LEAST_SIZE).then(|| {
-            let mut waiting = lock(&self.waiting);
-            waiting.last_number += 1;
-            waiting.last_number
-        });
-        let stub = number.map(|number| self.stub(number)).transpose()?;
-        let value = stub.as_deref().unwrap_or(value);
-        Record::write_header(out, key.len(), value.len())?;
-        out.extend(key)?;
-        out.extend(value)?;
-        Ok(number)
+        if value.len() >= LEAST_SIZE {
+            return self.frame_stub(key, out).map(Some);
+        }
+        write_record(key, value, out).map(|()| None)
+    }
+
+    /// Appends a framed record of `key` and a new stub, and returns the number for its value.
+    pub fn frame_stub(&self, key: &[u8], out: &mut ByteBuf) -> Result<u64> {
+        let mut waiting = lock(&self.waiting);
+        waiting.last_number += 1;
+        let number = waiting.last_number;
+        drop(waiting);
+        write_record(key, &self.stub(number)?, out).map(|()| number)
     }
 
     fn stub(&self, number: u64) -> Result<Vec<u8>> {
-        let token = random()?;
+        let token = self.token.get().copied().map_or_else(random, Ok)?;
         Ok([&self.token.get_or_init(|| token)[..], &number.to_le_bytes()].concat())
     }
 
@@ -98,14 +109,28 @@ impl LargeValues {
 
     /// Writes `value` to disk. Encrypting may change it.
     pub fn spill(&self, number: u64, value: &mut [u8]) -> Result<()> {
-        let mut writer = FrameWriter::new(&self.store, value.len() as u64)?;
-        for part in value.chunks_mut(self.store.settings.chunk) {
-            writer.write(part)?;
-            self.store.monitor.tick()?;
-        }
-        let spilled = Value::Spilled { frames: writer.finish()?, len: value.len() };
+        self.spill_parts(number, value.len(), |write| {
+            value.chunks_mut(self.store.settings.chunk).try_for_each(write)
+        })
+    }
+
+    /// Writes a value of `len` bytes to disk, as `produce` hands over its parts.
+    pub fn spill_parts(
+        &self,
+        number: u64,
+        len: usize,
+        produce: impl FnOnce(&mut dyn FnMut(&mut [u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        let mut writer = FrameWriter::for_value(&self.store, len as u64)?;
+        produce(&mut |part| writer.write(part).and_then(|()| self.store.monitor.tick()))?;
+        let spilled = Value::Spilled { frames: writer.finish()?, len };
         lock(&self.waiting).values.insert(number, spilled);
         Ok(())
+    }
+
+    /// Drops a value whose record has been dropped.
+    pub fn discard(&self, number: u64) {
+        lock(&self.waiting).values.remove(&number);
     }
 
     /// Moves a value that `hold` has taken to disk, unless it has been read since.
@@ -136,6 +161,12 @@ impl LargeValues {
     }
 }
 
+fn write_record(key: &[u8], value: &[u8], out: &mut ByteBuf) -> Result<()> {
+    Record::write_header(out, key.len(), value.len())?;
+    out.extend(key)?;
+    out.extend(value)
+}
+
 /// What remains of the value that is being expanded.
 enum Parts {
     Held { bytes: ByteBuf, start: usize },
@@ -158,19 +189,19 @@ impl Parts {
 
 /// Puts the values in place of their stubs, a chunk at a time. It stands before a sink, or after a
 /// source.
-pub struct Expander<'a, T> {
+pub struct Expander<T> {
     inner: T,
-    values: &'a LargeValues,
+    values: Arc<LargeValues>,
     input: Chunk,
     section: usize,
     at: usize,
     value: Option<Parts>,
 }
 
-impl<'a, T> Expander<'a, T> {
-    pub fn new(inner: T, values: &'a LargeValues) -> Self {
+impl<T> Expander<T> {
+    pub fn new(inner: T, values: &Arc<LargeValues>) -> Self {
         let input = Chunk::new(values.store.settings.chunk);
-        Self { inner, values, input, section: 0, at: 0, value: None }
+        Self { inner, values: values.clone(), input, section: 0, at: 0, value: None }
     }
 
     /// Takes the records of `chunk`, and leaves it empty.
@@ -212,7 +243,7 @@ impl<'a, T> Expander<'a, T> {
     }
 }
 
-impl Sink for Expander<'_, &mut (dyn Sink + '_)> {
+impl Sink for Expander<&mut (dyn Sink + '_)> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
         if self.values.is_empty() {
             return self.inner.write(chunk);
@@ -228,7 +259,7 @@ impl Sink for Expander<'_, &mut (dyn Sink + '_)> {
     }
 }
 
-impl Source for Expander<'_, Box<dyn Source + '_>> {
+impl Source for Expander<Box<dyn Source + '_>> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.expand(chunk)?;
         if chunk.is_empty() {

@@ -24,6 +24,14 @@ impl Run {
         }
     }
 
+    /// About the size of its records, in a task whose merge has no halves.
+    pub fn raw_size(&self) -> u64 {
+        match self {
+            Self::Spilled(spill) => spill.lower_bytes,
+            Self::Held(held) => held.size() as u64,
+        }
+    }
+
     pub fn largest_chunk(&self) -> usize {
         match self {
             Self::Spilled(spill) => spill.frames.largest.raw,
@@ -55,7 +63,7 @@ impl Run {
 pub struct Spill {
     frames: Frames,
     store: Arc<SpillStore>,
-    /// The size of the records in the lower half of the partitions.
+    /// The size of the records in the lower half of the partitions; of all, if there are no halves.
     pub lower_bytes: u64,
     /// The number of the first frame of the upper half.
     upper_start: Option<u64>,
@@ -68,16 +76,25 @@ impl Spill {
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<Run> {
+        let (run, records) = Self::write_uncounted(store, size, produce)?;
+        store.monitor.count(|work| work.records_written += records);
+        store.monitor.tick().map(|()| run)
+    }
+
+    /// Like `write`, for a run that may yet be dropped. Returns the number of records too.
+    pub fn write_uncounted(
+        store: &Arc<SpillStore>,
+        size: u64,
+        produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
+    ) -> Result<(Run, u64)> {
         let frames = FrameWriter::new(store, size)?;
-        let mut writer = SpillWriter { frames, store, lower_bytes: 0, upper_start: None };
+        let mut writer =
+            SpillWriter { frames, store, records: 0, lower_bytes: 0, upper_start: None };
         write_through(&mut writer, None, size, produce)?;
-        let SpillWriter { frames, lower_bytes, upper_start, .. } = writer;
-        Ok(Run::Spilled(Self {
-            frames: frames.finish()?,
-            store: store.clone(),
-            lower_bytes,
-            upper_start,
-        }))
+        let SpillWriter { frames, records, lower_bytes, upper_start, .. } = writer;
+        let spill =
+            Self { frames: frames.finish()?, store: store.clone(), lower_bytes, upper_start };
+        Ok((Run::Spilled(spill), records))
     }
 
     pub fn split_off_upper(&mut self) -> Self {
@@ -95,6 +112,7 @@ impl Source for FrameReader {
 struct SpillWriter<'a> {
     frames: FrameWriter<'a>,
     store: &'a SpillStore,
+    records: u64,
     lower_bytes: u64,
     upper_start: Option<u64>,
 }
@@ -122,7 +140,7 @@ impl Sink for SpillWriter<'_> {
                 self.write_frame(chunk, true)?;
             }
         }
-        self.store.monitor.count(|work| work.records_written += chunk.records);
+        self.records += chunk.records;
         chunk.clear();
         Ok(())
     }

@@ -19,11 +19,13 @@ const SPILLS_APART: usize = 16;
 
 /// A file is small while it has less than this part of all that was spilled, and than `SMALL_FILE`.
 const SMALL_PART: u64 = 32;
-const SMALL_FILE: u64 = 4 << 20;
+pub(super) const SMALL_FILE: u64 = 4 << 20;
 
 pub struct SpillSettings {
     /// The job's codec, which decides how frames are compressed.
     pub codec: Codec,
+    /// With Snappy or LZ4, a spill may take this multiple of its size with all frames compressed.
+    pub raw_allowance: f64,
     pub is_encrypted: bool,
     pub permissions: u32,
     pub chunk: usize,

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::SpillStore;
 use super::compression::FrameCodec;
 use super::frame::{Extent, FrameSize, Frames};
+use super::store::SMALL_FILE;
 use crate::error::Result;
 use crate::file::TaskFile;
 use crate::memory::ByteBuf;
@@ -34,6 +35,27 @@ impl<'a> FrameWriter<'a> {
         let (number, file_size) = store.begin_spill(size);
         let path = store.allocate(number, size)?;
         let file = store.reopen_small()?.map_or_else(|| store.create(path.clone()), Ok)?;
+        Self::in_file(store, file, path, number, file_size)
+    }
+
+    /// Like `new`, for one value of `size` bytes. There may be many, so it asks the host for a path
+    /// only if it needs one.
+    pub fn for_value(store: &'a SpillStore, size: u64) -> Result<Self> {
+        match (size < SMALL_FILE).then(|| store.reopen_small()).transpose()?.flatten() {
+            Some(file) => {
+                Self::in_file(store, file, PathBuf::new(), store.begin_spill(size).0, u64::MAX)
+            }
+            None => Self::new(store, size),
+        }
+    }
+
+    fn in_file(
+        store: &'a SpillStore,
+        file: TaskFile,
+        path: PathBuf,
+        number: usize,
+        file_size: u64,
+    ) -> Result<Self> {
         Ok(Self {
             store,
             file,
@@ -44,7 +66,7 @@ impl<'a> FrameWriter<'a> {
             written: Frames { extents: VecDeque::new(), number, largest: FrameSize::default() },
             count: 0,
             is_cut: true,
-            codec: FrameCodec::for_output_codec(store.settings.codec)?,
+            codec: FrameCodec::new(store.settings.codec, store.settings.raw_allowance)?,
             compressed: ByteBuf::default(),
         })
     }

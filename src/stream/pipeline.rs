@@ -1,5 +1,6 @@
 //! Runs a sink on a thread of its own, so that compressing and writing overlap sorting and merging.
 
+use std::cell::Cell;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::{mem, thread};
 
@@ -7,11 +8,17 @@ use super::{Chunk, Sink};
 use crate::codec::BlockStream;
 use crate::error::{Error, Result, catching};
 
-/// How many chunks the sink may lag after.
+/// How many chunks the sink may lag behind.
 const DEPTH: usize = 4;
 
 /// Less than this is written faster than a new thread can help with it.
 const WORTH_A_THREAD: u64 = 2 << 20;
+
+thread_local! {
+    /// How many bytes this thread has compressed for a writer. The output is the same either way, so
+    /// only this shows a test that both threads took part.
+    pub static COMPRESSED_FOR_WRITER: Cell<usize> = const { Cell::new(0) };
+}
 
 /// Lets `produce` write about `size` bytes to `sink`, which must not call the host.
 ///
@@ -62,6 +69,7 @@ impl Forwarder {
             blocks.write_alone(records, &mut compressed.bytes)?;
             compressed.ends.push(compressed.bytes.len());
         }
+        COMPRESSED_FOR_WRITER.set(COMPRESSED_FOR_WRITER.get() + compressed.bytes.len());
         chunk.compressed = compressed;
         Ok(())
     }

@@ -5,14 +5,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{fs, io, mem, thread};
 
-use spillway::testing::{Codec, Combine, Error};
+use spillway::testing::{Codec, Combine, Error, Result};
 
 use crate::halves::{meet_in_merge, roomy_job};
 use crate::support::draw::plain_job;
 use crate::support::heap;
+use crate::support::host::TestHost;
 use crate::support::job::Job;
 use crate::support::order::Order;
 use crate::support::process::{alone, status};
+use crate::support::reduce::Reduce;
 
 const SHORT: c_int = -1;
 
@@ -42,25 +44,57 @@ fn resources() -> (usize, usize, c_long, usize) {
     (descriptors, threads, mappings, heap::LIVE_BYTES.load(Relaxed))
 }
 
+/// A task of either side.
+trait Faulty {
+    fn host(&self) -> &TestHost;
+
+    /// Runs it, calls `disarm`, and then checks the result if there is one.
+    fn run_and_check(&self, disarm: &mut dyn FnMut()) -> Result<()>;
+}
+
+impl Faulty for Job {
+    fn host(&self) -> &TestHost {
+        &self.host
+    }
+
+    fn run_and_check(&self, disarm: &mut dyn FnMut()) -> Result<()> {
+        let result = self.run();
+        disarm();
+        result.map(|_| self.check_output())
+    }
+}
+
+impl Faulty for Reduce {
+    fn host(&self) -> &TestHost {
+        &self.host
+    }
+
+    fn run_and_check(&self, disarm: &mut dyn FnMut()) -> Result<()> {
+        let result = self.run();
+        disarm();
+        result.map(|records| self.check(records))
+    }
+}
+
 /// Returns whether the task failed, and how many calls it made.
-fn run_with_fault(job: Job, call: c_long, fault: c_int) -> (bool, c_long) {
+fn run_with_fault(job: impl Faulty, call: c_long, fault: c_int) -> (bool, c_long) {
+    let mut calls = 0;
     arm(call, fault);
-    let result = job.run();
-    let calls = count(c"faults_calls");
-    arm(0, 0);
-    let Err(error) = result else {
-        job.check_output();
-        return (false, calls);
-    };
+    let result = job.run_and_check(&mut || {
+        calls = count(c"faults_calls");
+        arm(0, 0);
+    });
+    let Err(error) = result else { return (false, calls) };
+    assert!(!matches!(error, Error::CorruptSegment(_)), "call {call} blames a map: {error}");
     let message = error.to_string();
-    let names_file = message.contains(job.host.folder.path().to_str().unwrap());
+    let names_file = message.contains(job.host().folder.path().to_str().unwrap());
     assert!(names_file || matches!(error, Error::Memory { .. }), "call {call}: {message}");
     assert!(message.contains(&io::Error::from_raw_os_error(fault).to_string()), "{message}");
-    assert_eq!(job.host.files(), [] as [&std::path::Path; 0], "call {call}: {message}");
+    assert_eq!(job.host().files(), [] as [&std::path::Path; 0], "call {call}: {message}");
     (true, calls)
 }
 
-fn fail_each_call(job: fn() -> Job, faults: &[c_int]) {
+fn fail_each_call<T: Faulty>(job: fn() -> T, faults: &[c_int]) {
     alone(env!("SPILLWAY_FAULT_LIBRARY"), || {
         let (_, calls) = run_with_fault(job(), 0, 0);
         // A thread that has been joined may still be counted for a moment.
@@ -146,4 +180,15 @@ fn errors_on_the_writer_thread() {
         job
     };
     fail_each_call(job, &[libc::ENOSPC]);
+}
+
+#[test]
+fn errors_on_the_reduce_side_blame_no_map() {
+    let reduce = || {
+        let mut job = plain_job(Order::Text, 1800);
+        job.records[0].value = vec![1; 130 << 10];
+        (job.config.memory, job.config.codec) = (2 << 20, Codec::Lz4 { reader_buffer: 1 << 18 });
+        Reduce { held_size: 20_000, merge_every: 2, ..Reduce::of(job, 15) }
+    };
+    fail_each_call(reduce, &[libc::ENOSPC, libc::EIO, SHORT]);
 }

@@ -1,6 +1,7 @@
 //! Our own parsers on hostile input: an error or a result, never a panic or a huge allocation.
 //! `PROPTEST_CASES` lengthens the run.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use byteorder::{ByteOrder, LE};
@@ -11,6 +12,7 @@ use proptest::test_runner::RngSeed;
 use spillway::testing::{Codec, Combine, Error, OrderSource, Result};
 
 use crate::damage::{rewrite, run_damaged};
+use crate::reduce::{CODECS, compressed};
 use crate::support::draw::plain_job;
 use crate::support::heap;
 use crate::support::job::Job;
@@ -114,6 +116,25 @@ proptest! {
         if let Err(error) = &result {
             prop_assert!(!error.to_string().contains("checksum"), "the forgery gets past it");
         }
+        assert_survived(result);
+    }
+
+    #[test]
+    fn segments_and_each_decoders_framing(
+        codec in 0..CODECS.len(),
+        changes in changes(),
+        only_the_start: bool,
+        raw_len in prop_oneof![4 => Just(None), 1 => any::<u64>().prop_map(Some)],
+    ) {
+        let mut reduce = compressed(CODECS[codec], 200, 1);
+        Arc::get_mut(&mut reduce.host).unwrap().order = Order::Null;
+        let output = &mut reduce.outputs[0];
+        let len = if only_the_start { 16 } else { output.stored.len() };
+        change(&mut output.stored[..len], &changes);
+        output.seal();
+        output.raw_len = raw_len.unwrap_or(output.raw_len);
+        let result = reduce.run();
+        prop_assert!(matches!(result, Ok(_) | Err(Error::CorruptSegment(_))), "{:?}", result.err());
         assert_survived(result);
     }
 

@@ -9,6 +9,7 @@ mod life_cycle;
 mod memory;
 mod planning;
 mod random_jobs;
+mod reduce;
 mod rounds;
 mod shapes;
 mod support;

@@ -3,10 +3,36 @@
 use std::env;
 use std::panic::catch_unwind;
 
+use fastrand::Rng;
+use spillway::testing::Combine;
+
 use crate::support::draw::random_job;
+use crate::support::reduce::Reduce;
 
 fn setting(name: &str, usual: u64) -> u64 {
     env::var(name).map_or(usual, |text| text.parse().expect(name))
+}
+
+#[test]
+fn reducers_agree_with_the_model() {
+    let (first, count) =
+        (setting("SPILLWAY_SOAK_SEED", 0), setting("SPILLWAY_SOAK_JOBS", 1000).div_ceil(4));
+    for seed in first..first + count {
+        let checked = catch_unwind(|| {
+            let (mut job, mut random) = (random_job(seed), Rng::with_seed(!seed));
+            let combines = job.config.combine == Combine::Host;
+            job.host_mut().combine = |_, records| records;
+            let mut reduce = Reduce::of(job, [1, 2, 5, 17, 60][random.usize(..5)]);
+            reduce.held_size = [0, 3000, 1 << 20][random.usize(..3)];
+            (reduce.merge_every, reduce.merges_ahead) = (random.usize(1..30), random.bool());
+            reduce.config.combine = if combines { Combine::Host } else { Combine::None };
+            reduce.check(reduce.run().unwrap());
+        });
+        assert!(
+            checked.is_ok(),
+            "seed {seed} fails; repeat it with scripts/soak --seed {seed} --core 1"
+        );
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::{fs, iter};
 
 use fastrand::Rng;
-use spillway::testing::{Cipher, Codec, Combine, FileKind};
+use spillway::testing::{COMPRESSED_FOR_WRITER, Cipher, Codec, Combine, FileKind};
 
 use crate::support::draw::plain_job;
 use crate::support::job::Job;
@@ -131,7 +131,7 @@ fn encrypted_spills_hold_no_plaintext() {
 #[test]
 fn blocks_are_the_same_whichever_thread_compresses_them() {
     for codec in [Codec::Snappy { reader_buffer: 1000 }, Codec::Lz4 { reader_buffer: 1 << 18 }] {
-        // Encrypting slows the writer, so that it leaves blocks to the merge.
+        // Encrypting slows the writer, so that the threads share the blocks differently.
         let outputs = [Cipher::None, Cipher::Aes { key: vec![1; 16] }].map(|cipher| {
             let (mut job, mut random) = (plain_job(Order::Int, 8000), Rng::with_seed(2));
             for record in &mut job.records {
@@ -141,7 +141,10 @@ fn blocks_are_the_same_whichever_thread_compresses_them() {
             (job.config.partitions, job.config.memory) = (300, 8 << 20);
             (job.config.codec, job.config.cipher) = (codec, cipher);
             job.check();
-            job.host.path(FileKind::Output).metadata().unwrap().len()
+            let size = job.host.path(FileKind::Output).metadata().unwrap().len();
+            let by_merge = COMPRESSED_FOR_WRITER.take() as u64;
+            assert!(0 < by_merge && by_merge + (32 << 10) < size, "{by_merge} of {size} bytes");
+            size
         });
         assert_eq!(outputs[0] + 300 * 24, outputs[1], "only the cipher's headers differ");
     }

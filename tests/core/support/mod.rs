@@ -8,4 +8,5 @@ pub mod model;
 pub mod order;
 pub mod output;
 pub mod process;
+pub mod reduce;
 pub mod wire;

@@ -7,6 +7,7 @@ import dev.spillway.internal.plan.CodecPlan;
 import dev.spillway.internal.plan.CombinerPlan;
 import dev.spillway.internal.plan.Container;
 import dev.spillway.internal.plan.MemoryPlan;
+import dev.spillway.internal.plan.ShufflePlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
@@ -15,10 +16,11 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 
-/** What a job's map tasks would do on this node, as the collector's own planning decides it. */
+/** What a job's tasks would do on this node, as their own planning decides it. */
 @InterfaceAudience.Private
 public final class Diagnosis {
   private final List<String> lines = new ArrayList<>();
@@ -38,7 +40,7 @@ public final class Diagnosis {
       } catch (CannotRunNatively reason) {
         problem =
             settings.mayFallBack
-                ? "The job would fall back to the stock collector: " + reason.getMessage()
+                ? "The job would fall back to stock: " + reason.getMessage()
                 : "The job would fail: " + reason.asRefusal();
       }
     } catch (IOException | RuntimeException | LinkageError failure) {
@@ -65,15 +67,15 @@ public final class Diagnosis {
   private void examineNode(JobConf job) throws IOException, CannotRunNatively {
     NativeLibrary.load(job);
     add("Library", "loads, version " + BuildStamp.VALUE);
-    add("Self-test", "sorted, spilled and merged " + SelfTest.run() + " records");
+    add("Self-test", "sorted, spilled and merged " + SelfTest.run() + " records, on both sides");
   }
 
   private void examineJob(JobConf job) throws IOException, CannotRunNatively {
     if (Settings.integer(job, MRJobConfig.NUM_REDUCES, 1) == 0) {
-      add("Job", "map-only, so it uses no collector");
+      add("Job", "map-only, so it sorts nothing");
       return;
     }
-    TaskPlan plan = new TaskPlan(job);
+    TaskPlan plan = new TaskPlan(job, TaskType.MAP);
     MemoryPlan memory = MemoryPlan.of(plan, Container.planned(job, TaskType.MAP));
     add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
     add("Order", plan.order);
@@ -84,6 +86,10 @@ public final class Diagnosis {
     memory.requireRoom();
     // Makes the job's codec and grouping comparator, as a task would.
     new TaskHost(plan, new TaskContext(null));
+    TaskPlan reduce = new TaskPlan(job, TaskType.REDUCE);
+    add(
+        "Reducers",
+        reduce + "; memory: " + new ShufflePlan(reduce, Container.planned(job, TaskType.REDUCE)));
     advise(plan, memory);
     add("Result", "the job can run natively");
   }
@@ -95,6 +101,10 @@ public final class Diagnosis {
       add(
           "Faster",
           "switch Spillway on: " + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + ours);
+    }
+    String shuffle = SpillwayShuffle.class.getName();
+    if (!Settings.text(plan.job, MRConfig.SHUFFLE_CONSUMER_PLUGIN).equals(shuffle)) {
+      add("Faster", "switch its merge on too: " + MRConfig.SHUFFLE_CONSUMER_PLUGIN + "=" + shuffle);
     }
     if (plan.order.source == KeyOrder.Source.JAVA) {
       add(

@@ -14,15 +14,23 @@ final class HeapLoan {
    */
   private static final int TRIES = 4;
 
+  private static final int MAX_ARRAY_MB = 2047;
   private static final long RENEWAL_NANOS = 20_000_000;
 
-  private volatile byte[] array;
+  private volatile byte[][] arrays;
   private volatile Thread renewer;
 
   /** Returns false if the heap has no such room, or if its pages stay resident. */
-  boolean borrow(int bytes) {
+  boolean borrow(int megabytes) {
+    if ((long) megabytes << 20 > Runtime.getRuntime().maxMemory()) {
+      return false;
+    }
     try {
-      array = bytes <= Runtime.getRuntime().maxMemory() ? new byte[bytes] : null;
+      byte[][] made = new byte[(megabytes + MAX_ARRAY_MB - 1) / MAX_ARRAY_MB][];
+      for (int index = 0; index < made.length; index++) {
+        made[index] = new byte[Math.min(MAX_ARRAY_MB, megabytes - index * MAX_ARRAY_MB) << 20];
+      }
+      arrays = made;
     } catch (OutOfMemoryError nothingToLend) {
       return false;
     }
@@ -42,7 +50,7 @@ final class HeapLoan {
         new Thread("spillway-loan") {
           @Override
           public void run() {
-            while (array != null) {
+            while (arrays != null) {
               renew();
               LockSupport.parkNanos(RENEWAL_NANOS);
             }
@@ -54,16 +62,20 @@ final class HeapLoan {
 
   /** Returns whether the pages were out. */
   private boolean renew() {
-    byte[] lent = array;
+    byte[][] lent = arrays;
+    boolean wereOut = lent != null;
     try {
-      return lent != null && Native.vacate(lent);
+      for (int index = 0; lent != null && index < lent.length; index++) {
+        wereOut &= Native.vacate(lent[index]);
+      }
+      return wereOut;
     } catch (IOException | OutOfMemoryError notPinned) {
       return false;
     }
   }
 
   void repay() {
-    array = null;
+    arrays = null;
     LockSupport.unpark(renewer);
   }
 }

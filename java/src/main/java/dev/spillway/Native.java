@@ -37,6 +37,41 @@ final class Native {
 
   static native void close(long handle);
 
+  /** Returns a reduce task's handle. {@code src/shuffle/mod.rs} explains the calls that take it. */
+  static native long openShuffle(NativeConfig config, int maps, TaskHost host) throws IOException;
+
+  /** Throws a {@code StreamCorruptedException} if the segment is to blame. */
+  static native long fetch(
+      long shuffle,
+      int map,
+      long storedLength,
+      long rawLength,
+      boolean isHeld,
+      SegmentInput input,
+      byte[] array)
+      throws IOException;
+
+  static native boolean commit(long shuffle, long fetched) throws IOException;
+
+  static native void abort(long shuffle, long fetched);
+
+  static native void mergeHeld(long shuffle, boolean combines) throws IOException;
+
+  static native void mergeSpilled(long shuffle) throws IOException;
+
+  static native boolean mayMergeAhead(long shuffle) throws IOException;
+
+  static native long beginMerge(long shuffle, boolean hasThread) throws IOException;
+
+  static native boolean mergeAhead(long shuffle);
+
+  /**
+   * Returns bytes for the reducer, valid until the next call or the close, or null after the last.
+   */
+  static native ByteBuffer nextMerged(long shuffle) throws IOException;
+
+  static native void closeShuffle(long shuffle);
+
   /** Returns bytes for the combiner, valid until the next call, or null after the last. */
   static native ByteBuffer pull(long stream) throws IOException;
 

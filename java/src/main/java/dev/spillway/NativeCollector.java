@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
@@ -17,7 +18,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(TaskContext.MAP_LOG);
 
   private final TaskContext task;
-  private final ProgressThrottle progress;
+  private final Reporter reporter;
   private final Class<?> keyClass;
   private final Class<?> valueClass;
   private final int partitions;
@@ -37,7 +38,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   NativeCollector(TaskPlan plan, int bufferMb, HeapLoan loan, TaskContext task) throws IOException {
     this.task = task;
     this.loan = loan;
-    progress = new ProgressThrottle(task.reporter);
+    reporter = task.reporter;
     keyClass = plan.types.keyClass;
     valueClass = plan.types.valueClass;
     partitions = plan.settings.partitions;
@@ -47,7 +48,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     host = new TaskHost(plan, task);
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     handle = Native.open(new NativeConfig(plan, bufferMb), host);
-    threads = new TaskThreads(handle, progress, user);
+    threads = new TaskThreads(handle, user);
     try {
       threads.start();
     } catch (OutOfMemoryError noThread) {
@@ -63,7 +64,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public void collect(K key, V value, int partition) throws IOException {
-    progress.report();
+    reporter.progress();
     if (key.getClass() != keyClass) {
       throw typeMismatch("key", keyClass, key);
     }
@@ -162,7 +163,6 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
         throw fatal;
       }
       requireTaken(isTaken);
-      progress.reportAndPause();
     }
 
     @Override

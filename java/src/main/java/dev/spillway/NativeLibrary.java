@@ -65,7 +65,7 @@ final class NativeLibrary {
         if (unusable.getClass().getName().equals("java.lang.IllegalCallerException")) {
           throw new CannotRunNatively(
               "Java denies native access; add --enable-native-access=ALL-UNNAMED to"
-                  + " mapreduce.map.java.opts ("
+                  + " mapreduce.map.java.opts and mapreduce.reduce.java.opts ("
                   + unusable
                   + ")");
         }

@@ -1,23 +1,28 @@
 package dev.spillway;
 
+import dev.spillway.internal.plan.ShufflePlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.task.TaskContext;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.NullWritable;
-import org.apache.hadoop.mapred.IFile;
+import org.apache.hadoop.mapred.IndexRecord;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MROutputFiles;
 import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.SpillRecord;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.security.UserGroupInformation;
 
-/** Takes some records through the native collector, and reads them back as a reducer would. */
+/** Takes some records through the native collector, and then through the native merge. */
 final class SelfTest {
   private static final int RECORDS = 100_000;
 
@@ -37,10 +42,10 @@ final class SelfTest {
       job.set(MRConfig.LOCAL_DIR, folder.getPath());
       MapOutputFile files = new MROutputFiles();
       files.setConf(job);
-      write(new NativeCollector<>(new TaskPlan(job), 1, new HeapLoan(), new TaskContext(files)));
-      check(
-          new IFile.Reader<>(
-              job, FileSystem.getLocal(job).getRaw(), files.getOutputFile(), null, null));
+      write(
+          new NativeCollector<>(
+              new TaskPlan(job, TaskType.MAP), 1, new HeapLoan(), new TaskContext(files)));
+      check(job, files);
       return RECORDS;
     } finally {
       FileUtil.fullyDelete(folder);
@@ -55,16 +60,30 @@ final class SelfTest {
     collector.flush();
   }
 
-  private static void check(IFile.Reader<?, ?> output) throws IOException {
-    DataInputBuffer field = new DataInputBuffer();
+  private static void check(JobConf job, MapOutputFile files) throws IOException {
+    TaskPlan plan = new TaskPlan(job, TaskType.REDUCE);
+    File output = FileSystem.getLocal(job).pathToFile(files.getOutputFile());
+    IndexRecord segment = new SpillRecord(files.getOutputIndexFile(), job).getIndex(0);
+    long shuffle =
+        Native.openShuffle(
+            new NativeConfig(plan, ShufflePlan.MERGE_MB),
+            1,
+            new TaskHost(plan, new TaskContext(files)));
     int matching = 0;
-    try {
-      while (output.nextRawKey(field) && field.readInt() == matching) {
-        output.nextRawValue(field);
+    try (InputStream in = new FileInputStream(output)) {
+      SegmentInput input = new SegmentInput(in, segment.partLength, segment.rawLength, null, job);
+      Native.commit(
+          shuffle,
+          Native.fetch(
+              shuffle, 0, segment.partLength, segment.rawLength, true, input, input.array));
+      MergedRecords records =
+          new MergedRecords(shuffle, job, UserGroupInformation.getCurrentUser());
+      while (records.next() && records.getKey().readInt() == matching) {
         matching++;
       }
+      records.close();
     } finally {
-      output.close();
+      Native.closeShuffle(shuffle);
     }
     if (matching != RECORDS) {
       throw new IOException("the self-test's output is wrong from record " + matching + " on");

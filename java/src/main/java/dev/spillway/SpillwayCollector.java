@@ -39,13 +39,13 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void init(Context context) throws IOException, ClassNotFoundException {
     JobConf job = context.getJobConf();
-    TaskPlan plan = new TaskPlan(job);
+    TaskPlan plan = new TaskPlan(job, TaskType.MAP);
     MemoryPlan memory = MemoryPlan.of(plan, Container.ofThisTask(job, TaskType.MAP));
     TaskContext task = new TaskContext(context, plan.settings);
     HeapLoan loan = new HeapLoan();
     try {
       NativeLibrary.load(job);
-      if (memory.loanMb > 0 && !loan.borrow(memory.loanMb << 20)) {
+      if (memory.loanMb > 0 && !loan.borrow(memory.loanMb)) {
         memory = memory.withoutLoan();
       }
       memory.requireRoom();
@@ -69,11 +69,7 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   private void fallBack(
       Context context, TaskContext task, Settings settings, CannotRunNatively reason)
       throws IOException, ClassNotFoundException {
-    if (!settings.mayFallBack) {
-      throw new IOException(reason.asRefusal(), reason);
-    }
-    String message =
-        "Spillway falls back to the stock collector: " + Settings.oneLine(reason.getMessage());
+    String message = reason.announce(settings, "collector");
     LOG.warn(message);
     showFallback = () -> task.reporter.setStatus(message);
     showFallback.run();

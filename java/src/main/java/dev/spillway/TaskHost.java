@@ -5,7 +5,6 @@ import dev.spillway.internal.compare.JavaOrder;
 import dev.spillway.internal.filter.JavaCipher;
 import dev.spillway.internal.filter.JavaCodec;
 import dev.spillway.internal.filter.JavaFilter;
-import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.plan.CipherPlan;
 import dev.spillway.internal.plan.CodecPlan;
 import dev.spillway.internal.plan.CombinerPlan;
@@ -21,6 +20,8 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.TaskID;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -40,11 +41,13 @@ final class TaskHost implements Ticker {
   private final Counter combineOutput;
 
   /** Null where native code does the work itself. */
-  private final JavaOrder order;
-
   private final JavaCombiner<?, ?> combiner;
+
   private final JavaFilter codec;
   private final JavaFilter cipher;
+
+  /** Made when it is first needed, since most tasks never compare in Java. */
+  private JavaOrder order;
 
   private volatile boolean cancelled;
   private final AtomicInteger spillFiles = new AtomicInteger();
@@ -61,20 +64,16 @@ final class TaskHost implements Ticker {
     combineInput = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
     boolean combines = plan.combiner.kind != CombinerPlan.Kind.NONE;
     combineOutput = combines ? task.counter(TaskCounter.COMBINE_OUTPUT_RECORDS) : new Counter();
-    order =
-        plan.order.source == KeyOrder.Source.EXACT
-            ? null
-            : new JavaOrder(plan.order.comparator, this);
     combiner =
         plan.combiner.kind == CombinerPlan.Kind.JAVA
             ? new JavaCombiner<>(
                 plan.job, plan.combiner, plan.types, plan.order, task, new Native.CombineCalls())
             : null;
     codec =
-        plan.codec.kind == CodecPlan.Kind.JAVA
+        task.isMap && plan.codec.kind == CodecPlan.Kind.JAVA
             ? JavaCodec.of(plan.codec.codecClass, plan.job)
             : null;
-    cipher = plan.cipher == CipherPlan.JAVA ? JavaCipher.of(plan.job) : null;
+    cipher = task.isMap && plan.cipher == CipherPlan.JAVA ? JavaCipher.of(plan.job) : null;
   }
 
   void cancel() {
@@ -102,9 +101,15 @@ final class TaskHost implements Ticker {
       path = new Path(output.getParent(), task.files.getOutputIndexFileForWrite(size).getName());
     } else {
       spillFiles.incrementAndGet();
-      path = task.files.getSpillFileForWrite(file, size);
+      path = task.isMap ? task.files.getSpillFileForWrite(file, size) : reduceSpill(file, size);
     }
     return fileSystem.pathToFile(path).getPath();
+  }
+
+  /** In uber mode, the maps' outputs have the names that Hadoop offers here. */
+  private Path reduceSpill(int number, long size) throws IOException {
+    TaskID map = new TaskID(task.id.getJobID(), TaskType.MAP, number);
+    return task.files.getInputFileForWrite(map, size).suffix("." + task.id + ".spill");
   }
 
   void report(long read, long written, long records, long summed, long sums, float merged)
@@ -127,33 +132,43 @@ final class TaskHost implements Ticker {
 
   void checkInterrupt() throws IOException {
     if (cancelled) {
-      throw new IOException("Spillway: the collector is closed");
+      throw new IOException("Spillway: the task's native side is closed");
     }
-    if (Thread.currentThread().isInterrupted()) {
+    // Stock's merge on the reduce side never looks at the flag.
+    if (task.isMap && Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("Spillway: the task was interrupted");
     }
   }
 
+  private synchronized JavaOrder order() {
+    if (order == null) {
+      order = new JavaOrder(plan.order.comparator, this);
+    }
+    return order;
+  }
+
   void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
-    order.sort(keys, ends, sorted);
+    order().sort(keys, ends, sorted);
   }
 
   void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs) throws IOException {
-    order.compareNeighbours(keys, ends, signs);
+    order().compareNeighbours(keys, ends, signs);
   }
 
   void beginMerge(int runs) {
-    order.beginMerge(runs);
+    order().beginMerge(runs);
   }
 
   int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer winners, int run) throws IOException {
-    return order.merge(run, keys, ends, winners);
+    return order().merge(run, keys, ends, winners);
   }
 
   void takeOver() {
-    LoggerFactory.getLogger(task.logName)
+    LoggerFactory.getLogger(task.isMap ? TaskContext.MAP_LOG : TaskContext.REDUCE_LOG)
         .info("A key is outside Spillway's native order; the job's comparator orders from here on");
-    task.count(TaskContext.JAVA_ORDER_TASKS);
+    if (task.isMap) {
+      task.count(TaskContext.JAVA_ORDER_TASKS);
+    }
   }
 
   String describe(ByteBuffer key) {

@@ -35,6 +35,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.MarkableIterator;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 import org.apache.hadoop.mapreduce.lib.reduce.LongSumReducer;
 import org.junit.jupiter.api.Test;
@@ -84,7 +85,7 @@ class CombinerTest {
   void longSumsAreNative(Class<?> combiner) throws Exception {
     JobConf job = job(combiner);
     job.setMapOutputValueClass(LongWritable.class);
-    assertEquals(CombinerPlan.Kind.LONG_SUM, new TaskPlan(job).combiner.kind);
+    assertEquals(CombinerPlan.Kind.LONG_SUM, new TaskPlan(job, TaskType.MAP).combiner.kind);
     Feed feed =
         collector -> {
           Random random = new Random(1);

@@ -9,15 +9,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.OwnSum;
+import dev.spillway.rig.ReduceTaskRig;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -33,6 +37,7 @@ import org.apache.hadoop.mapred.YarnOutputFiles;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A task's files, against stock's. */
@@ -54,7 +59,7 @@ class DiskTest {
     }
   }
 
-  private static long sizeOf(File file) {
+  static long sizeOf(File file) {
     File[] members = file.listFiles();
     return members == null ? file.length() : Stream.of(members).mapToLong(DiskTest::sizeOf).sum();
   }
@@ -139,7 +144,26 @@ class DiskTest {
             }
           });
     }
+    for (String codec : Arrays.asList("Snappy", "Gzip")) {
+      assertReducerNearStock(
+          CodecTest.compressing(Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "8"), codec));
+    }
     System.out.println("all are near stock");
+  }
+
+  private static void assertReducerNearStock(JobConf job) throws Exception {
+    List<Long> written = new ArrayList<>();
+    try (MapOutputs maps = new MapOutputs(job).add(4, 20_000, DiskTest::logLine)) {
+      for (String plugin : Arrays.asList(ReduceTaskRig.STOCK, ReduceTaskRig.SPILLWAY)) {
+        try (ReduceTaskRig rig = new ReduceTaskRig(maps)) {
+          long before = ContractTest.localStatistic("bytesWritten");
+          rig.run(plugin);
+          written.add(ContractTest.localStatistic("bytesWritten") - before);
+        }
+      }
+    }
+    System.out.println("reducers write " + written);
+    assertTrue(written.get(1) > 0 && written.get(1) <= 1.5 * written.get(0), written::toString);
   }
 
   private static JobConf largeValues() {
@@ -169,19 +193,24 @@ class DiskTest {
   void spillsCountTowardsTheWriteLimitWhileTheTaskRuns() throws Exception {
     try (MapTaskRig rig = new MapTaskRig(Outcome.job(Text.class, 1))) {
       Method check = Task.TaskReporter.class.getDeclaredMethod("checkTaskLimits");
+      Method update = Task.class.getDeclaredMethod("updateCounters");
       check.setAccessible(true);
+      update.setAccessible(true);
+      Executable report =
+          () -> {
+            update.invoke(rig.task);
+            check.invoke(rig.reporter);
+          };
       rig.task
           .getConf()
           .setLong(
               MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES,
               ContractTest.localStatistic("bytesWritten") + 500_000);
-      Feed passes = collector -> assertDoesNotThrow(() -> check.invoke(rig.reporter));
+      Feed passes = collector -> assertDoesNotThrow(report);
       Feed fails =
           collector ->
               assertContains(
-                  assertThrows(InvocationTargetException.class, () -> check.invoke(rig.reporter))
-                      .getCause()
-                      .getMessage(),
+                  assertThrows(InvocationTargetException.class, report).getCause().getMessage(),
                   "too much write to local file system");
       rig.run(MapTaskRig.SPILLWAY, passes.then(Feed.of(80_000, 1, Awkward::text)).then(fails));
     }

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,7 +65,7 @@ class FaultTest {
 
   @Test
   void aPanicIsAnException() throws Exception {
-    TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1));
+    TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1), TaskType.MAP);
     NativeLibrary.load(plan.job);
     NativeConfig impossible = new NativeConfig(plan, 1);
     impossible.partitions = 0;

@@ -5,16 +5,20 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.OutputReader;
+import dev.spillway.rig.ReduceTaskRig;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongToIntFunction;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.Tag;
@@ -25,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Sizes at which 32-bit offsets overflow. They need 12 GB of memory, so only the soak runs them.
  */
-@Tag("soak")
+@Tag("gigabytes")
 class GigabyteTest {
   private static JobConf job(int bufferMb) {
     JobConf job =
@@ -97,5 +101,31 @@ class GigabyteTest {
           collector.collect(new LongWritable(), new BytesWritable(), 0);
         };
     assertEquals(1, Outcome.ofSpillway(job(100), feed).rows.size());
+  }
+
+  /** TEZ-3212 is the value of 2^30 bytes. */
+  @Test
+  void aReducerTakesASegmentOverTwoGibibytesWithAValueOfOne() throws Exception {
+    int records = 1_200_000;
+    Feed feed =
+        collector -> {
+          for (int key = 0; key < records; key++) {
+            collector.collect(
+                new LongWritable(key), new BytesWritable(new byte[key == 7 ? 1 << 30 : 1000]), 0);
+          }
+        };
+    try (MapOutputs maps = new MapOutputs(job(100)).add(MapTaskRig.SPILLWAY, feed).repeatUpTo(2);
+        ReduceTaskRig rig = new ReduceTaskRig(maps)) {
+      assertTrue(Files.size(maps.files.get(0)) > 1L << 31);
+      long count = 0;
+      for (RawKeyValueIterator merged = rig.shuffle(ReduceTaskRig.SPILLWAY);
+          merged.next();
+          count++) {
+        assertEquals(count / 2, merged.getKey().readLong());
+        assertEquals(count / 2 == 7 ? 1 << 30 : 1000, merged.getValue().readInt());
+      }
+      assertEquals(2 * records, count);
+      assertEquals(1, rig.spillwayCounter("NATIVE_REDUCES"));
+    }
   }
 }

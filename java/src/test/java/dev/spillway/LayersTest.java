@@ -83,6 +83,8 @@ class LayersTest {
       }
     }
     assertEquals(
-        Arrays.asList("Diagnosis", "SpillwayCollector", "cli.Interceptor", "cli.Main"), names);
+        Arrays.asList(
+            "Diagnosis", "SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
+        names);
   }
 }

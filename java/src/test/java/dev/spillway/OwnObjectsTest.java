@@ -11,6 +11,7 @@ import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.OwnSum;
+import dev.spillway.rig.Row;
 import java.io.BufferedInputStream;
 import java.io.DataInput;
 import java.io.DataInputStream;
@@ -19,6 +20,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configurable;
 import org.apache.hadoop.conf.Configuration;
@@ -249,7 +251,9 @@ class OwnObjectsTest {
             collector.collect(new Text("key" + record * 7919 % 70_001), value, 0);
           }
         };
-    Agreement.assertSameRows(Outcome.ofStock(job, feed).rows, Outcome.ofSpillway(job, feed).rows);
+    List<Row> model = Row.collect(job, feed);
+    model.sort(Row.orderOf(job));
+    Agreement.assertSameRows(model, Outcome.ofSpillway(job, feed).rows);
   }
 
   /** Looks at the byte after each key, as Streaming's comparator may. */

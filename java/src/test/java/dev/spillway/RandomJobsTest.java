@@ -4,15 +4,19 @@ import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.OldApiSum;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.OwnSum;
+import dev.spillway.rig.ReduceTaskRig;
+import dev.spillway.rig.ShuffleServer;
 import dev.spillway.rig.SpillKey;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -87,6 +91,28 @@ class RandomJobsTest {
       feed = withSizedValues(records / 2, partitions, keys, Awkward.pick(random, 10, 300));
     }
     Agreement.withStock(job, feed);
+    // Hadoop's Zstandard decoder needs libhadoop.
+    if (!codec.equals("ZStandard")) {
+      checkReduce(random, job, keys);
+    }
+  }
+
+  private static void checkReduce(Random random, JobConf job, Function<Random, Object> keys)
+      throws Exception {
+    job.setMapOutputValueClass(IntWritable.class);
+    try (MapOutputs maps =
+            new MapOutputs(job)
+                .add(1 + random.nextInt(3), random.nextInt(1500), keys)
+                .repeatUpTo(random.nextInt(20));
+        ReduceTaskRig rig =
+            new ReduceTaskRig(
+                maps,
+                MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES,
+                Awkward.pick(random, "0", "400000", "100000000"))) {
+      rig.job.setUseNewReducer(random.nextBoolean());
+      rig.server = random.nextInt(4) == 0 ? new ShuffleServer(maps, 3) : null;
+      Agreement.withStocksMerge(rig, maps);
+    }
   }
 
   private static Function<Random, Object> drawKeys(Random random, JobConf job) {

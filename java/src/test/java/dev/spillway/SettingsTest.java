@@ -73,7 +73,7 @@ class SettingsTest {
             " TRUE ",
             "zlib.compress.level",
             " best_speed ");
-    TaskPlan plan = new TaskPlan(job);
+    TaskPlan plan = new TaskPlan(job, TaskType.MAP);
     assertEquals(1, MemoryPlan.of(plan, null).bufferMb);
     assertEquals(1, plan.codec.level);
     assertEquals(0.5f, plan.settings.spillShare);
@@ -125,7 +125,9 @@ class SettingsTest {
     JobConf job = CodecTest.compressing(Outcome.job(Text.class, 2, name, value), "BZip2");
     job.set(MRConfig.FRAMEWORK_NAME, "yarn");
     assertEquals(
-        1, MemoryPlan.of(new TaskPlan(job), Container.planned(job, TaskType.MAP)).bufferMb);
+        1,
+        MemoryPlan.of(new TaskPlan(job, TaskType.MAP), Container.planned(job, TaskType.MAP))
+            .bufferMb);
     Feed feed = Feed.of(20, 2, Awkward::text);
     Agreement.assertSameRecords(
         Outcome.ofStock(job, feed).rows, Outcome.ofSpillway(job, feed).rows);
@@ -138,7 +140,7 @@ class SettingsTest {
     for (String setting : settings.split("; ")) {
       job.set(setting.split("=")[0], setting.split("=")[1]);
     }
-    return MemoryPlan.of(new TaskPlan(job), Container.planned(job, TaskType.MAP));
+    return MemoryPlan.of(new TaskPlan(job, TaskType.MAP), Container.planned(job, TaskType.MAP));
   }
 
   @ParameterizedTest

@@ -33,9 +33,9 @@ final class ChildRun {
     exchange = folder.toPath().resolve(name + "-jobs");
   }
 
-  Figures run(String collector, String classPath, List<String> arguments)
+  Figures run(Sides sides, String classPath, List<String> arguments)
       throws IOException, InterruptedException {
-    Process child = start(collector, classPath, arguments);
+    Process child = start(sides, classPath, arguments);
     Thread reaper = new Thread(child::destroyForcibly);
     Runtime.getRuntime().addShutdownHook(reaper);
     try {
@@ -50,7 +50,7 @@ final class ChildRun {
       if (jobs.stream().anyMatch(job -> job.get(JobRecord.Field.SUCCEEDED) == 0)) {
         throw new IOException("a job did not succeed with " + name + "; see " + log);
       }
-      return new Figures(jobs);
+      return new Figures(jobs, sides);
     } finally {
       child.destroyForcibly();
       Runtime.getRuntime().removeShutdownHook(reaper);
@@ -58,8 +58,7 @@ final class ChildRun {
     }
   }
 
-  private Process start(String collector, String classPath, List<String> arguments)
-      throws IOException {
+  private Process start(Sides sides, String classPath, List<String> arguments) throws IOException {
     String jar = ClassUtil.findContainingJar(SpillwayCollector.class);
     Path services = Files.createDirectories(exchange.resolve("META-INF/services"));
     Files.write(
@@ -71,7 +70,7 @@ final class ChildRun {
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     // An agent's port or file is this JVM's.
     command.removeIf(option -> option.startsWith("-agent") || option.startsWith("-javaagent"));
-    command.add("-D" + Interceptor.COLLECTOR + "=" + collector);
+    command.add("-D" + Interceptor.SIDES + "=" + sides);
     command.add("-D" + Interceptor.JAR + "=" + new File(jar).toURI());
     command.add("-D" + Interceptor.EXCHANGE + "=" + exchange);
     command.add(RunJar.class.getName());

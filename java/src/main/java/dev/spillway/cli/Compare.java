@@ -14,14 +14,14 @@ final class Compare {
           "\n",
           "Usage: hadoop jar spillway.jar compare [OPTION...] JOB.jar [MainClass] ARGUMENT...",
           "",
-          "Runs your job twice, with stock's collector and then with Spillway, so whatever else"
-              + " the",
+          "Runs your job twice, on stock Hadoop and then with Spillway, so whatever else the",
           "job does happens twice too. Write {out} in its arguments for a fresh output folder.",
           "Tells whether the outputs agree, and shows the figures side by side.",
           "",
           "  --outputs-in FOLDER   Where to make the folder for both outputs (by default, your"
               + " home",
           "                        on the default file system).",
+          "  --only map|reduce     Tries that side of Spillway alone, instead of both.",
           "  --keep                Keeps outputs that agree. Others are always kept.",
           "",
           "The page and the logs go to a new folder in the current one. It exits with 1 unless the",
@@ -42,6 +42,8 @@ final class Compare {
         return true;
       } else if (option.equals("--keep")) {
         comparison.keepsOutputs = true;
+      } else if (option.equals("--only")) {
+        comparison.sides = Sides.one(WrongArgument.valueOf(option, rest));
       } else if (option.equals("--outputs-in")) {
         comparison.outputParent = new Path(WrongArgument.valueOf(option, rest));
       } else {

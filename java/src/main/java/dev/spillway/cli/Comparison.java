@@ -2,7 +2,6 @@ package dev.spillway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.spillway.SpillwayCollector;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,16 +11,18 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** Runs a job under each collector, and reports. It writes only inside two folders of its own. */
+/**
+ * Runs a job on stock and on Spillway, and reports. It writes only inside two folders of its own.
+ */
 final class Comparison {
   static final String OUT = "{out}";
-  private static final String STOCK_CLASS = "org.apache.hadoop.mapred.MapTask$MapOutputBuffer";
 
   private final Configuration conf;
   File reportParent = new File("").getAbsoluteFile();
   Path outputParent = new Path(".");
   String classPath = System.getProperty("java.class.path");
   boolean keepsOutputs;
+  Sides sides = Sides.BOTH;
 
   Comparison(Configuration conf) {
     this.conf = conf;
@@ -35,8 +36,8 @@ final class Comparison {
     if (files.exists(outputs) || !files.mkdirs(outputs)) {
       throw new IOException("cannot make a fresh folder " + outputs);
     }
-    Figures stock = run("stock", STOCK_CLASS, job, folder, outputs);
-    Figures spillway = run("Spillway", SpillwayCollector.class.getName(), job, folder, outputs);
+    Figures stock = run("stock", Sides.NONE, job, folder, outputs);
+    Figures spillway = run("Spillway", sides, job, folder, outputs);
     Verdict verdict =
         new OutputDiff(conf, new Path(outputs, "stock"), new Path(outputs, "Spillway")).verdict();
 
@@ -53,7 +54,7 @@ final class Comparison {
     return verdict.agrees && spillway.doubts().isEmpty();
   }
 
-  private Figures run(String name, String collector, List<String> job, File folder, Path outputs)
+  private Figures run(String name, Sides used, List<String> job, File folder, Path outputs)
       throws IOException, InterruptedException {
     // One level down, so that a name such as {out}-2 is compared too.
     Path output = new Path(new Path(outputs, name), "out");
@@ -62,6 +63,6 @@ final class Comparison {
     arguments
         .subList(1, job.size())
         .replaceAll(argument -> argument.replace(OUT, output.toString()));
-    return new ChildRun(name, folder).run(collector, classPath, arguments);
+    return new ChildRun(name, folder).run(used, classPath, arguments);
   }
 }

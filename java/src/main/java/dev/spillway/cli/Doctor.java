@@ -17,7 +17,7 @@ final class Doctor {
           "Usage: hadoop jar spillway.jar doctor [GENERIC_OPTION...]",
           "",
           "Tells whether the native library loads on this node, sorts some records as a self-test,",
-          "and shows how a job's map tasks would run and what would make them faster. It submits",
+          "and shows how a job's tasks would run and what would make them faster. It submits",
           "nothing, and exits with 1 if the job would fall back or fail.",
           "",
           "  -conf FILE        The job's settings, such as its job.xml.",

@@ -34,8 +34,8 @@ final class HtmlPage {
     page.add("<table><tr><th><th class='stock'>stock<th class='spillway'>Spillway<th>ratio");
     page.add("<th style='width:40%%'>shorter is better");
     report.rows.forEach(page::addRow);
-    page.add("</table><p>Each figure is summed over the run's jobs. Map time is that of all map");
-    page.add("tasks; CPU time and spilled records include the reducers'.</p></html>");
+    page.add("</table><p>Each figure is summed over the run's jobs. Map and reduce time are");
+    page.add("those of all such tasks; CPU time and spilled records cover both kinds.</p></html>");
     return page.html.toString();
   }
 

@@ -13,7 +13,6 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
@@ -23,7 +22,7 @@ import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
  */
 @InterfaceAudience.Private
 public final class Interceptor extends ClientProtocolProvider {
-  static final String COLLECTOR = "spillway.compare.collector";
+  static final String SIDES = "spillway.compare.sides";
   static final String JAR = "spillway.compare.jar";
   static final String EXCHANGE = "spillway.compare.exchange";
   private static final String LIBJARS = "tmpjars";
@@ -63,7 +62,7 @@ public final class Interceptor extends ClientProtocolProvider {
       throws Throwable {
     // A submission asks for its id before it uploads the job's jars and settings.
     if (method.getName().equals("getNewJobID")) {
-      addCollector(job);
+      addSpillway(job);
     }
     Object result;
     try {
@@ -77,8 +76,8 @@ public final class Interceptor extends ClientProtocolProvider {
     return result;
   }
 
-  private static void addCollector(Configuration job) {
-    job.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, System.getProperty(COLLECTOR));
+  private static void addSpillway(Configuration job) {
+    Sides.valueOf(System.getProperty(SIDES)).applyTo(job);
     // Local tasks have this JVM's class path.
     if (!job.get(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME)
         .equals(MRConfig.LOCAL_FRAMEWORK_NAME)) {

@@ -12,16 +12,20 @@ import java.util.List;
 final class JobRecord {
   enum Field {
     MAPS,
+    REDUCES,
     MAP_ONLY,
     MAP_PERCENT,
     REDUCE_PERCENT,
     SUCCEEDED,
     JOB_MILLIS,
     MAP_MILLIS,
+    REDUCE_MILLIS,
     CPU_MILLIS,
     SPILLED_RECORDS,
     NATIVE_TASKS,
     FALLBACK_TASKS,
+    NATIVE_REDUCES,
+    FALLBACK_REDUCES,
     JAVA_ORDER_TASKS
   }
 

@@ -41,6 +41,7 @@ final class JobWatcher implements Runnable {
       throws IOException {
     JobWatcher watcher = new JobWatcher(client, id, exchange, jobs++);
     watcher.record.set(Field.MAPS, job.getInt(MRJobConfig.NUM_MAPS, 0));
+    watcher.record.set(Field.REDUCES, job.getInt(MRJobConfig.NUM_REDUCES, 1));
     watcher.record.set(Field.MAP_ONLY, job.getInt(MRJobConfig.NUM_REDUCES, 1) == 0 ? 1 : 0);
     watcher.record.write(exchange, watcher.number);
     Thread thread = new Thread(watcher, "spillway-watcher");
@@ -78,10 +79,11 @@ final class JobWatcher implements Runnable {
   private void note(JobStatus status) {
     long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
     record.set(Field.JOB_MILLIS, millis);
-    // The local runner has no counter for its maps' time, so the map phase stands in for it.
+    // The local runner has no counters for its tasks' time, so each phase stands in for its own.
     if (record.get(Field.MAP_PERCENT) < 100) {
       record.set(Field.MAP_MILLIS, millis);
     }
+    record.set(Field.REDUCE_MILLIS, millis - record.get(Field.MAP_MILLIS));
     record.set(Field.MAP_PERCENT, (long) (100 * status.getMapProgress()));
     record.set(Field.REDUCE_PERCENT, (long) (100 * status.getReduceProgress()));
   }
@@ -90,6 +92,7 @@ final class JobWatcher implements Runnable {
   private void note(Counters counters) {
     Map<String, Field> wanted = new HashMap<>();
     wanted.put(JobCounter.class.getName() + "/" + JobCounter.MILLIS_MAPS, Field.MAP_MILLIS);
+    wanted.put(JobCounter.class.getName() + "/" + JobCounter.MILLIS_REDUCES, Field.REDUCE_MILLIS);
     wanted.put(TaskCounter.class.getName() + "/" + TaskCounter.CPU_MILLISECONDS, Field.CPU_MILLIS);
     wanted.put(
         TaskCounter.class.getName() + "/" + TaskCounter.SPILLED_RECORDS, Field.SPILLED_RECORDS);

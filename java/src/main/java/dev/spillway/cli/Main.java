@@ -14,7 +14,7 @@ public final class Main {
           "Usage: hadoop jar spillway.jar COMMAND [ARGUMENT...]",
           "",
           "  doctor    Tells how Spillway would run a job on this node.",
-          "  compare   Runs a job with stock's collector and with Spillway, and compares.",
+          "  compare   Runs a job on stock Hadoop and with Spillway, and compares.",
           "",
           "Each command has --help.");
 

@@ -10,7 +10,7 @@ import java.util.function.BiConsumer;
 final class Report {
   private static final String COLUMNS = "%-18s %14s %14s %8s";
 
-  /** One figure under both collectors. */
+  /** One figure on stock and on Spillway. */
   static final class Row {
     final String name;
     final long stock;
@@ -54,6 +54,7 @@ final class Report {
                 new Row(
                     name, stock.sum(field), spillway.sum(field), field != Field.SPILLED_RECORDS));
     add.accept("Map time", Field.MAP_MILLIS);
+    add.accept("Reduce time", Field.REDUCE_MILLIS);
     add.accept("CPU time", Field.CPU_MILLIS);
     add.accept("Spilled records", Field.SPILLED_RECORDS);
     add.accept("Job time", Field.JOB_MILLIS);

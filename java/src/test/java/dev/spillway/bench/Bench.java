@@ -2,6 +2,7 @@ package dev.spillway.bench;
 
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.ReduceTaskRig;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -17,19 +18,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.SplittableRandom;
+import org.apache.hadoop.fs.FileUtil;
 
-/** {@code scripts/bench}: the collectors take turns on each workload, each in a fresh JVM. */
+/**
+ * {@code scripts/bench}: the collectors, or the merges, take turns on each workload, each in a
+ * fresh JVM.
+ */
 public final class Bench {
   static final String STOCK = "stock";
   static final String SPILLWAY = "Spillway";
 
   private static final String NO_SORT = "no-sort";
+  private static final String NO_MERGE = "no-merge";
   private static final long SEED = 20_260_101;
 
-  /** It takes minutes on the other collectors, and is compared only with Spillway's own tera. */
-  private static final String SPILLWAY_ONLY = "tera-10x";
+  /** These take minutes on the others, and are compared only with Spillway's own tera. */
+  private static final String SPILLWAY_ONLY = "-10x";
 
   private final Map<String, String> collectors = new LinkedHashMap<>();
+  private final Map<String, String> merges = new LinkedHashMap<>();
   private final List<String> workloads = new ArrayList<>();
   private final Results results = new Results();
   private final ChildJvm jvm;
@@ -38,7 +45,6 @@ public final class Bench {
 
   private Bench() throws IOException {
     jvm = new ChildJvm(Files.createTempDirectory("bench"));
-    jvm.options.add("-Xmx2g");
     // A workload that names YARN as its framework is then in a container.
     jvm.builder.environment().put("CONTAINER_ID", "container_1_0001_01_000002");
   }
@@ -83,19 +89,30 @@ public final class Bench {
         jvm.options.add(arguments.next());
       } else {
         require(
-            Workloads.ALL.containsKey(argument),
-            "no workload " + argument + " among " + Workloads.ALL.keySet());
+            allWorkloads().contains(argument),
+            "no workload " + argument + " among " + allWorkloads());
         workloads.add(argument);
       }
     }
     collectors.put(NO_SORT, NoSortCollector.class.getName());
+    merges.put(STOCK, ReduceTaskRig.STOCK);
+    merges.put(ReduceTrial.TUNED, ReduceTrial.TUNED);
+    merges.put(NO_MERGE, NoMergeShuffle.class.getName());
     if (alone) {
       collectors.clear();
+      merges.clear();
     }
+    merges.put(SPILLWAY, ReduceTaskRig.SPILLWAY);
     collectors.put(SPILLWAY, MapTaskRig.SPILLWAY);
     if (workloads.isEmpty()) {
-      workloads.addAll(Workloads.ALL.keySet());
+      workloads.addAll(allWorkloads());
     }
+  }
+
+  private static List<String> allWorkloads() {
+    List<String> names = new ArrayList<>(Workloads.ALL.keySet());
+    names.addAll(ReduceWorkload.ALL.keySet());
+    return names;
   }
 
   private static void require(boolean holds, String otherwise) {
@@ -104,30 +121,47 @@ public final class Bench {
     }
   }
 
-  private void measure(String name) throws IOException, InterruptedException {
-    Workload workload = Workloads.ALL.get(name).get();
-    Input input = workload.generate(new SplittableRandom(SEED));
-    Digest digest = Digest.ofInput(workload, input);
-    Path file = jvm.folder.resolve("input");
-    input.save(file);
+  private void measure(String name) throws Exception {
+    Path input = jvm.folder.resolve("input");
+    SplittableRandom random = new SplittableRandom(SEED);
+    if (ReduceWorkload.ALL.containsKey(name)) {
+      Digest digest = ReduceWorkload.ALL.get(name).write(Files.createDirectory(input), random);
+      takeTurns(name, merges, input, digest);
+    } else {
+      Workload workload = Workloads.ALL.get(name).get();
+      Input records = workload.generate(random);
+      Digest digest = Digest.ofInput(workload, records);
+      records.save(input);
+      takeTurns(name, collectors, input, digest);
+    }
+    FileUtil.fullyDelete(input.toFile());
+  }
+
+  private void takeTurns(String name, Map<String, String> contenders, Path input, Digest digest)
+      throws IOException, InterruptedException {
+    boolean isReduce = contenders == merges;
     // Spills, output and buffer.
-    long primed = 2 * digest.bytes + (200 << 20);
+    long primed = (isReduce ? 1 : 2) * digest.bytes + (200 << 20);
+    // The default container's heap, or one that holds a map task's input too.
+    jvm.options.add(0, isReduce ? "-Xmx820m" : "-Xmx2g");
     for (int round = 0; round <= rounds; round++) {
-      for (Map.Entry<String, String> collector : collectors.entrySet()) {
-        if (!name.equals(SPILLWAY_ONLY) || collector.getKey().equals(SPILLWAY)) {
+      for (Map.Entry<String, String> contender : contenders.entrySet()) {
+        if (!name.endsWith(SPILLWAY_ONLY) || contender.getKey().equals(SPILLWAY)) {
+          // A merge is checked while it runs, and so only in the uncounted round.
+          String total = isReduce && round > 0 ? "" : "" + digest.total;
           String printed =
               jvm.run(
-                  Trial.class.getName(),
+                  (isReduce ? ReduceTrial.class : Trial.class).getName(),
                   name,
-                  collector.getValue(),
-                  file.toString(),
-                  "" + digest.total,
+                  contender.getValue(),
+                  input.toString(),
+                  total,
                   "" + primed);
-          record(name, collector.getKey(), round, printed);
+          record(name, contender.getKey(), round, printed);
         }
       }
     }
-    Files.delete(file);
+    jvm.options.remove(0);
   }
 
   private void record(String workload, String collector, int round, String printed)
@@ -146,18 +180,37 @@ public final class Bench {
         return;
       }
     }
-    if (!collector.equals(peer)) {
+    if (!collector.equals(peer)
+        && !(collector.equals(NO_MERGE) && printed.contains(Trial.REFUSED))) {
       throw new IOException(trial + " failed:\n" + printed);
     }
     System.err.println(
         trial + (printed.contains(Trial.REFUSED) ? ": refuses the job" : " failed:\n" + printed));
   }
 
+  private static List<String> rivals(Map<String, String> contenders) {
+    List<String> rivals = new ArrayList<>(contenders.keySet());
+    rivals.removeAll(Arrays.asList(SPILLWAY, NO_SORT, NO_MERGE));
+    return rivals;
+  }
+
   private void report(Path folder) throws IOException {
-    List<String> rivals = new ArrayList<>(collectors.keySet());
-    rivals.removeAll(Arrays.asList(SPILLWAY, NO_SORT));
-    String table = Table.of(results, collectors.keySet(), rivals);
-    List<String> charted = new ArrayList<>(rivals);
+    String table =
+        Table.of(
+                results,
+                Workloads.ALL.keySet(),
+                collectors.keySet(),
+                rivals(collectors),
+                Workloads.HEADLINE)
+            + Table.of(
+                results,
+                ReduceWorkload.ALL.keySet(),
+                merges.keySet(),
+                rivals(merges),
+                ReduceWorkload.HEADLINE)
+            + Table.growth(results, "tera-10x", "tera")
+            + Table.growth(results, "reduce-10x", "reduce-tera");
+    List<String> charted = rivals(collectors);
     charted.add(SPILLWAY);
     Collections.reverse(charted);
     Files.createDirectories(folder);

@@ -9,18 +9,24 @@ import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** A checksum of records that neither their order nor a summing combiner changes. */
 final class Digest {
   private final CRC32 checksum = new CRC32();
   private final boolean isSummed;
+  private final RawComparator<?> comparator;
+  private final DataOutputBuffer previous = new DataOutputBuffer();
+  private int previousPartition = -1;
   long total;
+  long records;
 
   /** The size of the records, framing included. */
   long bytes;
 
   private Digest(JobConf job) {
+    comparator = job.getOutputKeyComparator();
     isSummed = job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null;
   }
 
@@ -33,6 +39,7 @@ final class Digest {
           public void collect(Object key, Object value, int partition) throws IOException {
             length = 0;
             serialize(key, value);
+            digest.records++;
             digest.bytes += length + 2;
             digest.add(partition, digest.checksum(bytes, 0, valueStart), bytes, valueStart, length);
           }
@@ -45,39 +52,38 @@ final class Digest {
   /** Also checks the order of the keys, with the job's comparator. */
   static long ofOutput(MapTaskRig rig) throws IOException {
     Digest digest = new Digest(rig.job);
-    RawComparator<?> comparator = rig.job.getOutputKeyComparator();
-    OutputReader.read(
-        rig,
-        new OutputReader.Visitor() {
-          private final DataOutputBuffer previous = new DataOutputBuffer();
-          private int previousPartition = -1;
-
-          @Override
-          public void visit(int partition, DataInputBuffer key, DataInputBuffer value)
-              throws IOException {
-            if (partition == previousPartition
-                && comparator.compare(
-                        previous.getData(),
-                        0,
-                        previous.getLength(),
-                        key.getData(),
-                        0,
-                        key.getLength())
-                    > 0) {
-              throw new IOException("keys are out of order in partition " + partition);
-            }
-            previousPartition = partition;
-            previous.reset();
-            previous.write(key.getData(), 0, key.getLength());
-            digest.add(
-                partition,
-                digest.checksum(key.getData(), 0, key.getLength()),
-                value.getData(),
-                0,
-                value.getLength());
-          }
-        });
+    OutputReader.read(rig, digest::addSorted);
     return digest.total;
+  }
+
+  /** Checks as {@link #ofOutput} does. */
+  static long ofMerge(JobConf job, RawKeyValueIterator records) throws IOException {
+    Digest digest = new Digest(job);
+    while (records.next()) {
+      digest.addSorted(0, records.getKey(), records.getValue());
+    }
+    return digest.total;
+  }
+
+  private void addSorted(int partition, DataInputBuffer key, DataInputBuffer value)
+      throws IOException {
+    int start = key.getPosition();
+    int length = key.getLength() - start;
+    if (partition == previousPartition
+        && comparator.compare(
+                previous.getData(), 0, previous.getLength(), key.getData(), start, length)
+            > 0) {
+      throw new IOException("keys are out of order in partition " + partition);
+    }
+    previousPartition = partition;
+    previous.reset();
+    previous.write(key.getData(), start, length);
+    add(
+        partition,
+        checksum(key.getData(), start, key.getLength()),
+        value.getData(),
+        value.getPosition(),
+        value.getLength());
   }
 
   private long checksum(byte[] bytes, int start, int end) {

@@ -59,12 +59,12 @@ final class Results {
   }
 
   /** The geometric mean over the headline workloads. */
-  double meanSpeedup(String collector, String other, Measure measure) {
+  double meanSpeedup(List<String> headline, String collector, String other, Measure measure) {
     return Math.exp(
-        Workloads.HEADLINE.stream()
+        headline.stream()
                 .mapToDouble(name -> Math.log(speedup(name, collector, other, measure)))
                 .sum()
-            / Workloads.HEADLINE.size());
+            / headline.size());
   }
 
   private static double median(DoubleStream figures) {

@@ -19,7 +19,18 @@ import java.util.function.Function;
 final class Table {
   private Table() {}
 
-  static String of(Results results, Collection<String> collectors, List<String> rivals) {
+  /** The table for those of {@code workloads} that ran, or nothing. */
+  static String of(
+      Results results,
+      Collection<String> workloads,
+      Collection<String> collectors,
+      List<String> rivals,
+      List<String> headline) {
+    List<String> rows = new ArrayList<>(results.workloads());
+    rows.retainAll(workloads);
+    if (rows.isEmpty()) {
+      return "";
+    }
     Map<String, Function<String, String>> columns = new LinkedHashMap<>();
     columns.put("Workload", name -> "`" + name + "`");
     for (String collector : collectors) {
@@ -45,7 +56,7 @@ final class Table {
     StringBuilder table =
         new StringBuilder("| " + String.join(" | ", columns.keySet()) + " |\n|---|");
     columns.keySet().stream().skip(1).forEach(column -> table.append("--:|"));
-    for (String name : results.workloads()) {
+    for (String name : rows) {
       List<String> cells = new ArrayList<>();
       columns.values().forEach(column -> cells.add(column.apply(name)));
       table.append("\n| ").append(String.join(" | ", cells)).append(" |");
@@ -53,26 +64,35 @@ final class Table {
     table.append("\n");
 
     for (String rival : rivals) {
-      double wall = results.meanSpeedup(SPILLWAY, rival, WALL_SECONDS);
+      double wall = results.meanSpeedup(headline, SPILLWAY, rival, WALL_SECONDS);
       if (!Double.isNaN(wall)) {
         table.append(
             String.format(
                 Locale.ROOT,
                 "%nGeometric mean of the %d headline workloads: %.1fx %s in wall time, %.1fx in CPU"
                     + " time.%n",
-                Workloads.HEADLINE.size(),
+                headline.size(),
                 wall,
                 rival,
-                results.meanSpeedup(SPILLWAY, rival, CPU_SECONDS)));
+                results.meanSpeedup(headline, SPILLWAY, rival, CPU_SECONDS)));
       }
     }
+    return table.append("\n").toString();
+  }
+
+  static String growth(Results results, String larger, String smaller) {
     double growth =
-        results.median("tera-10x", SPILLWAY, WALL_SECONDS)
-            / results.median("tera", SPILLWAY, WALL_SECONDS);
-    if (!Double.isNaN(growth)) {
-      table.append(format("%n`tera-10x` takes Spillway %.1f times as long as `tera`.%n", growth));
-    }
-    return table.toString();
+        results.median(larger, SPILLWAY, WALL_SECONDS)
+            / results.median(smaller, SPILLWAY, WALL_SECONDS);
+    return Double.isNaN(growth)
+        ? ""
+        : "`"
+            + larger
+            + "` takes Spillway "
+            + format("%.1f", growth)
+            + " times as long as `"
+            + smaller
+            + "`.\n";
   }
 
   private static String format(String pattern, double figure) {

@@ -78,12 +78,14 @@ class CommandsTest {
         "a container of 1024 MB",
         "spillway.key.layout",
         "switch Spillway on",
+        "Reducers:   order: in Java",
+        "plugin.class=dev.spillway.SpillwayShuffle",
         "can run natively");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "mapreduce.map.java.opts=-Xmx1000m, would fall back",
+    "mapreduce.task.io.sort.mb=1500, would fall back",
     "spillway.key.layout=txet, would fail: Invalid \"spillway.key.layout\"",
     "mapreduce.map.output.key.class=no.Such, -libjars"
   })
@@ -94,6 +96,7 @@ class CommandsTest {
             "doctor",
             "-Dmapreduce.framework.name=yarn",
             "-Dmapreduce.map.memory.mb=1024",
+            "-Dmapreduce.map.java.opts=-Xmx1000m",
             "-D",
             setting),
         finding);
@@ -104,6 +107,7 @@ class CommandsTest {
     "heal, no command heal",
     "doctor -conf absent.xml, no local file absent.xml",
     "doctor -D, -D needs a value",
+    "compare --only both JAR {out}, map or reduce",
     "compare absent.jar {out}, no local file absent.jar",
     "compare JAR wordcount in out, {out}"
   })
@@ -144,13 +148,34 @@ class CommandsTest {
         printed,
         "The outputs agree",
         "2 of 2 map tasks ran natively",
+        "2 of 2 reduce tasks ran natively",
         "Map time",
+        "Reduce time",
         "CPU time",
         "Spilled records",
         "Job time");
     assertContains(page(), "The outputs agree", "in &lt;b>.txt", "<svg");
     assertFalse(page().contains("<b>") || page().contains("http"));
     assertEquals(0, folder.toFile().list((parent, name) -> name.endsWith("-outputs")).length);
+  }
+
+  @Test
+  void compareTriesOneSideAlone() throws Exception {
+    String printed =
+        spillway(
+            0,
+            "compare",
+            "--only",
+            " Reduce",
+            Jars.of(ExampleDriver.class).toString(),
+            "wordcount",
+            "in <b>.txt",
+            "{out}");
+    assertContains(
+        printed,
+        "The outputs agree",
+        "0 of 1 map tasks ran natively",
+        "1 of 1 reduce tasks ran natively");
   }
 
   /** Uses no {@code ToolRunner}, and writes a record that names its collector. */
@@ -195,6 +220,7 @@ class CommandsTest {
     assertContains(comparePlain(0), "Spillway did not run: a map-only job");
     JobRecord fellBack = new JobRecord();
     fellBack.set(JobRecord.Field.FALLBACK_TASKS, 1);
-    assertContains(new Figures(Collections.singletonList(fellBack)).doubts().get(0), "fell back");
+    assertContains(
+        new Figures(Collections.singletonList(fellBack), Sides.BOTH).doubts().get(0), "fell back");
   }
 }

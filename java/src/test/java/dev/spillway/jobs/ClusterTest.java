@@ -6,36 +6,50 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.EmbeddedCluster;
+import dev.spillway.rig.FullHeap;
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.ProcessStatus;
 import dev.spillway.rig.SiteFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Collections;
-import java.util.LinkedList;
-import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.examples.WordCount;
+import org.apache.hadoop.examples.terasort.TeraChecksum;
+import org.apache.hadoop.examples.terasort.TeraGen;
+import org.apache.hadoop.examples.terasort.TeraSort;
+import org.apache.hadoop.examples.terasort.TeraValidate;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.Cluster;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobCounter;
+import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.TaskID;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser;
 import org.apache.hadoop.mapreduce.jobhistory.JobHistoryParser.JobInfo;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 import org.apache.hadoop.util.Shell;
+import org.apache.hadoop.util.Tool;
+import org.apache.hadoop.util.ToolRunner;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -155,16 +169,7 @@ class ClusterTest {
   public static final class Greedy extends Mapper<Object, Text, LongWritable, BytesWritable> {
     @Override
     public void run(Context context) throws IOException, InterruptedException {
-      List<byte[]> ballast = new LinkedList<>();
-      try {
-        while (true) {
-          ballast.add(new byte[64 << 10]);
-        }
-      } catch (OutOfMemoryError full) {
-        for (int block = 0; block < 1000; block++) {
-          ballast.remove(0);
-        }
-      }
+      ArrayDeque<byte[]> ballast = FullHeap.fillHeap();
       BytesWritable value = new BytesWritable(new byte[1000]);
       for (long record = 0; record < 450_000; record++) {
         context.write(new LongWritable(record * 7919 % 450_000), value);
@@ -176,13 +181,30 @@ class ClusterTest {
     }
   }
 
+  /** Touches all of its heap, then reads its input. */
+  public static final class GreedyReducer
+      extends Reducer<LongWritable, BytesWritable, LongWritable, BytesWritable> {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      ArrayDeque<byte[]> ballast = FullHeap.fillHeap();
+      super.run(context);
+      // Gives YARN's monitor time to look.
+      Thread.sleep(1000);
+      context.getCounter("Test", "REDUCE_BALLAST_MB").increment(ballast.size() / 16);
+      context.getCounter("Test", "REDUCE_PEAK_MB").increment(ProcessStatus.get("VmHWM") >> 10);
+    }
+  }
+
   @Test
-  void aMapperThatFillsItsHeapIsNotKilled() throws Exception {
+  void aMapperAndAReducerThatFillTheirHeapsAreNotKilled() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.clientConf());
     conf.setMaxMapAttempts(1);
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
     // The garbage collector with the largest tables beside the heap.
     conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx820m -XX:+UseG1GC");
+    conf.setMaxReduceAttempts(1);
+    conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 1024);
+    conf.set(MRJobConfig.REDUCE_JAVA_OPTS, "-Xmx820m -XX:+UseG1GC");
     conf.setMapOutputCompressorClass(Lz4Codec.class);
     Job job =
         Jobs.run(
@@ -193,12 +215,16 @@ class ClusterTest {
                   greedy, FileInputFormat.getInputPaths(greedy)[0] + "/0");
               greedy.setNumReduceTasks(1);
               greedy.setMapperClass(Greedy.class);
+              greedy.setReducerClass(GreedyReducer.class);
               greedy.setMapOutputValueClass(BytesWritable.class);
               greedy.setOutputFormatClass(NullOutputFormat.class);
             });
     long peakMb = job.getCounters().findCounter("Test", "PEAK_MB").getValue();
     System.out.println("The map's JVM peaked at " + peakMb + " MB");
     assertEquals(1, Jobs.counter(job, "NATIVE_TASKS"));
+    assertEquals(1, Jobs.counter(job, "NATIVE_REDUCES"));
+    assertTrue(job.getCounters().findCounter("Test", "REDUCE_BALLAST_MB").getValue() > 650);
+    assertTrue(job.getCounters().findCounter("Test", "REDUCE_PEAK_MB").getValue() < 1024);
     // As under stock, the heap is short of the buffer's 400 MB.
     assertTrue(
         job.getCounters().findCounter("Test", "BALLAST_MB").getValue() > 650 - 400
@@ -230,6 +256,80 @@ class ClusterTest {
     Jobs.finish(job);
     assertEquals(1, job.getCounters().findCounter(JobCounter.NUM_FAILED_MAPS).getValue());
     assertEquals(Jobs.MAPS, Jobs.counter(job, "NATIVE_TASKS"));
+    Jobs.assertStocksOutput(job, wordCount);
+  }
+
+  private static void runTool(JobConf conf, Tool tool, String... arguments) throws Exception {
+    assertEquals(0, ToolRunner.run(new JobConf(conf), tool, arguments));
+  }
+
+  @Test
+  void teraSortPassesTeraValidateAlsoWithSnappyAndEncryption() throws Exception {
+    runTool(cluster.quickConf(), new TeraGen(), "300000", "/tera");
+    for (boolean isCoded : new boolean[] {false, true}) {
+      JobConf conf = Jobs.withLibjars(cluster.quickConf());
+      conf.setBoolean("spillway.fallback", false);
+      conf.setNumReduceTasks(2);
+      conf.setMapOutputCompressorClass(SnappyCodec.class);
+      conf.setCompressMapOutput(isCoded);
+      conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, isCoded);
+      runTool(conf, new TeraSort(), "/tera", "/sorted-" + isCoded);
+      // TeraValidate needs no cluster.
+      JobConf local = Jobs.local("fs.defaultFS", conf.get("fs.defaultFS"));
+      runTool(local, new TeraValidate(), "/sorted-" + isCoded, "/report-" + isCoded);
+      runTool(local, new TeraChecksum(), "/tera", "/checksum-" + isCoded);
+      assertEquals("checksum\t" + read("/checksum-" + isCoded), read("/report-" + isCoded));
+    }
+    for (JobStatus status : new Cluster(cluster.clientConf()).getAllJobStatuses()) {
+      if (status.getJobName().equals("TeraSort")) {
+        Job sort = new Cluster(cluster.clientConf()).getJob(status.getJobID());
+        assertEquals(2, Jobs.counter(sort, "NATIVE_TASKS"));
+        assertEquals(2, Jobs.counter(sort, "NATIVE_REDUCES"));
+      }
+    }
+  }
+
+  private static String read(String folder) throws IOException {
+    return DFSTestUtil.readFile(
+        cluster.fileSystem(), new org.apache.hadoop.fs.Path(folder, "part-r-00000"));
+  }
+
+  /** The second map ends only once the file {@code /go} exists. */
+  public static final class Waiting extends WordCount.TokenizerMapper {
+    @Override
+    protected void cleanup(Context context) throws IOException, InterruptedException {
+      FileSystem files = FileSystem.get(context.getConfiguration());
+      while (context.getTaskAttemptID().getTaskID().getId() == 1
+          && !files.exists(new org.apache.hadoop.fs.Path("/go"))) {
+        Thread.sleep(100);
+      }
+    }
+  }
+
+  @Test
+  void aMapIsKilledAndRunAgainDuringTheShuffle() throws Exception {
+    JobConf conf = Jobs.withLibjars(cluster.quickConf());
+    conf.setFloat(MRJobConfig.COMPLETED_MAPS_FOR_REDUCE_SLOWSTART, 0);
+    conf.setInt(MRJobConfig.MAP_MEMORY_MB, 512);
+    conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 512);
+    Jobs.Setup wordCount = oneReducer(Jobs::wordCount);
+    Job job = Jobs.prepare(conf, wordCount);
+    job.setMapperClass(Waiting.class);
+    job.submit();
+    // The reducer has progress once it has fetched the first map.
+    while (job.reduceProgress() == 0) {
+      Thread.sleep(200);
+    }
+    job.killTask(new TaskAttemptID(new TaskID(job.getJobID(), TaskType.MAP, 0), 0));
+    while (Stream.of(job.getTaskCompletionEvents(0, 10))
+        .noneMatch(event -> event.getTaskAttemptId().getId() == 1)) {
+      Thread.sleep(200);
+    }
+    cluster.fileSystem().createNewFile(new org.apache.hadoop.fs.Path("/go"));
+    Jobs.finish(job);
+    assertEquals(1, Jobs.counter(job, "NATIVE_REDUCES"));
+    assertEquals(
+        Jobs.MAPS, job.getCounters().findCounter(TaskCounter.MERGED_MAP_OUTPUTS).getValue());
     Jobs.assertStocksOutput(job, wordCount);
   }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.ReduceTaskRig;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -25,13 +26,14 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.util.GenericOptionsParser;
 
-/** Whole jobs on seeded input, held to the same job on stock's collector. */
+/** Whole jobs on seeded input, held to the same job on stock. */
 final class Jobs {
   static final int MAPS = 2;
 
@@ -52,6 +54,7 @@ final class Jobs {
 
   static JobConf withSpillway(JobConf conf) {
     conf.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, MapTaskRig.SPILLWAY);
+    conf.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, ReduceTaskRig.SPILLWAY);
     return conf;
   }
 
@@ -120,8 +123,10 @@ final class Jobs {
   static void finish(Job job) throws Exception {
     if (!job.waitForCompletion(false)) {
       StringBuilder causes = new StringBuilder(job.getStatus().getFailureInfo());
-      for (org.apache.hadoop.mapreduce.TaskReport map : job.getTaskReports(TaskType.MAP)) {
-        causes.append(Arrays.toString(map.getDiagnostics()));
+      for (TaskType type : Arrays.asList(TaskType.MAP, TaskType.REDUCE)) {
+        for (org.apache.hadoop.mapreduce.TaskReport task : job.getTaskReports(type)) {
+          causes.append(Arrays.toString(task.getDiagnostics()));
+        }
       }
       throw new AssertionError("the job failed: " + causes);
     }
@@ -131,10 +136,11 @@ final class Jobs {
     return job.getCounters().findCounter("Spillway", name).getValue();
   }
 
-  /** Asserts that every map ran natively, and that the output is stock's. */
+  /** Asserts that every task ran natively, and that the output is stock's. */
   static Job check(JobConf conf, Setup setup, int javaOrderTasks) throws Exception {
     Job job = run(conf, setup);
     assertEquals(MAPS, counter(job, "NATIVE_TASKS"));
+    assertEquals(job.getNumReduceTasks(), counter(job, "NATIVE_REDUCES"));
     assertEquals(javaOrderTasks, counter(job, "JAVA_ORDER_TASKS"));
     assertStocksOutput(job, setup);
     return job;

@@ -12,10 +12,13 @@ import dev.spillway.rig.EmbeddedCluster;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.FullHeap;
 import dev.spillway.rig.Jars;
+import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.OldApiSum;
 import dev.spillway.rig.OneTask;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.ProcessStatus;
+import dev.spillway.rig.ReduceTaskRig;
+import dev.spillway.rig.ShuffleServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
@@ -78,6 +81,12 @@ public final class Matrix {
       Agreement.withStock(job, Feed.of(30_000, 2, keys));
       job.setCombinerClass(OldApiSum.class);
       Agreement.withStock(job, Feed.of(30_000, 2, keys));
+      try (MapOutputs maps = new MapOutputs(job).add(2, 3000, keys).repeatUpTo(30);
+          ReduceTaskRig rig =
+              new ReduceTaskRig(maps, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, "1000000")) {
+        rig.server = new ShuffleServer(maps, 2);
+        Agreement.withStocksMerge(rig, maps);
+      }
     }
 
     ChildJvm jvm = ChildJvm.shortLived(Files.createTempDirectory("child"));

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +48,28 @@ public final class Agreement {
       assertSameRecords(stock.rows, ours.rows);
     }
     return ours;
+  }
+
+  /** Holds Spillway's merge of {@code maps} to stock's. A combiner must be one that sums. */
+  public static List<Row> withStocksMerge(ReduceTaskRig ours, MapOutputs maps) throws Exception {
+    List<Row> rows = ours.run(ReduceTaskRig.SPILLWAY);
+    // Stock keeps all in memory, and so runs no compressor under -Xcheck:jni.
+    try (ReduceTaskRig stock =
+        new ReduceTaskRig(maps, MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, "1")) {
+      List<Row> expected = stock.run(ReduceTaskRig.STOCK);
+      if (combines(maps.job)) {
+        assertSameSums(maps.job, expected, rows);
+      } else {
+        assertEqualKeys(maps.job, expected, rows);
+        assertSameRecords(expected, rows);
+      }
+      for (TaskCounter name :
+          Arrays.asList(TaskCounter.SHUFFLED_MAPS, TaskCounter.REDUCE_SHUFFLE_BYTES)) {
+        assertEquals(stock.counter(name), ours.counter(name));
+      }
+    }
+    assertEquals(maps.files.size(), ours.counter(TaskCounter.MERGED_MAP_OUTPUTS));
+    return rows;
   }
 
   private static void assertEqualKeys(JobConf job, List<Row> expected, List<Row> actual) {

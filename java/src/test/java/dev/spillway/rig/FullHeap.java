@@ -135,7 +135,7 @@ public final class FullHeap {
     }
   }
 
-  private static ArrayDeque<byte[]> fillHeap() {
+  public static ArrayDeque<byte[]> fillHeap() {
     ArrayDeque<byte[]> ballast = new ArrayDeque<>(1 << 15);
     try {
       while (true) {

@@ -59,13 +59,29 @@ public final class MapTaskRig implements AutoCloseable {
     task.setConf(job);
     // A real task has opened it long before it makes a collector.
     FileSystem.getLocal(job);
+    reporter = newReporter(task, progress);
+    progressFlag = (AtomicBoolean) read(Task.TaskReporter.class, "progressFlag", reporter);
+    try {
+      field(MapTask.class, "sortPhase").set(task, sortPhase);
+    } catch (ReflectiveOperationException changed) {
+      throw new IOException(changed);
+    }
+  }
+
+  static Task.TaskReporter newReporter(Task task, Progress progress) throws IOException {
     try {
       // It is not public in Hadoop 2.
       Constructor<?> newReporter = Task.TaskReporter.class.getDeclaredConstructors()[0];
       newReporter.setAccessible(true);
-      reporter = (Task.TaskReporter) newReporter.newInstance(task, progress, null);
-      field(MapTask.class, "sortPhase").set(task, sortPhase);
-      progressFlag = (AtomicBoolean) field(Task.TaskReporter.class, "progressFlag").get(reporter);
+      return (Task.TaskReporter) newReporter.newInstance(task, progress, null);
+    } catch (ReflectiveOperationException changed) {
+      throw new IOException(changed);
+    }
+  }
+
+  static Object read(Class<?> owner, String name, Object object) throws IOException {
+    try {
+      return field(owner, name).get(object);
     } catch (ReflectiveOperationException changed) {
       throw new IOException(changed);
     }
@@ -127,6 +143,10 @@ public final class MapTaskRig implements AutoCloseable {
   }
 
   public List<Path> files() throws IOException {
+    return filesIn(folder);
+  }
+
+  static List<Path> filesIn(Path folder) throws IOException {
     try (Stream<Path> paths = Files.walk(folder)) {
       return paths.filter(Files::isRegularFile).sorted().collect(Collectors.toList());
     }

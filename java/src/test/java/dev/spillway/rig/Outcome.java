@@ -35,7 +35,7 @@ public final class Outcome {
     outputSize = rig.outputFile().length();
   }
 
-  private static byte[] copy(DataInputBuffer field) {
+  static byte[] copy(DataInputBuffer field) {
     return Arrays.copyOfRange(field.getData(), field.getPosition(), field.getLength());
   }
 

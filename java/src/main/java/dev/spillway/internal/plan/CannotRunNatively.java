@@ -1,6 +1,7 @@
 package dev.spillway.internal.plan;
 
 import dev.spillway.internal.conf.Settings;
+import java.io.IOException;
 
 /** A reason to fall back: nothing is wrong with the job, but this node cannot run it natively. */
 public final class CannotRunNatively extends Exception {
@@ -12,5 +13,16 @@ public final class CannotRunNatively extends Exception {
 
   public String asRefusal() {
     return "Spillway cannot run natively, and " + Settings.FALLBACK + " is false: " + getMessage();
+  }
+
+  /**
+   * Returns the line that tells of the fallback to stock's {@code part}, or throws if there may be
+   * none.
+   */
+  public String announce(Settings settings, String part) throws IOException {
+    if (!settings.mayFallBack) {
+      throw new IOException(asRefusal(), this);
+    }
+    return "Spillway falls back to the stock " + part + ": " + Settings.oneLine(getMessage());
   }
 }

@@ -4,6 +4,7 @@ import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -11,7 +12,8 @@ import org.apache.hadoop.security.UserGroupInformation;
 public enum CipherPlan {
   NONE("none"),
   AES("native AES"),
-  JAVA("in Java, by Hadoop's cipher");
+  JAVA("in Java, by Hadoop's cipher"),
+  SPILLS_ONLY("Hadoop's fetchers decrypt, and spills get native AES");
 
   private static final String SUITE = "hadoop.security.crypto.cipher.suite";
   private static final String AES_SUITE = "AES/CTR/NOPADDING";
@@ -22,9 +24,12 @@ public enum CipherPlan {
     this.description = description;
   }
 
-  static CipherPlan of(Configuration conf) {
+  static CipherPlan of(Configuration conf, TaskType type) {
     if (!conf.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false)) {
       return NONE;
+    }
+    if (type == TaskType.REDUCE) {
+      return SPILLS_ONLY;
     }
     return Settings.constant(conf, SUITE, AES_SUITE).equals(AES_SUITE) ? AES : JAVA;
   }

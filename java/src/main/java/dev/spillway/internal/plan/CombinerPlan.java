@@ -6,6 +6,7 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 
 /** Where the job's combiner runs. */
 public final class CombinerPlan {
@@ -27,13 +28,17 @@ public final class CombinerPlan {
   /** Whether a group is just the keys with the same bytes. */
   public final boolean groupsIdenticalKeys;
 
-  CombinerPlan(JobConf job, RecordTypes types, KeyOrder order) {
+  CombinerPlan(JobConf job, TaskType type, RecordTypes types, KeyOrder order) {
     isOldApi = job.getCombinerClass() != null;
+    // On the reduce side, stock knows only the old API's combiner.
+    boolean isMap = type == TaskType.MAP;
     combinerClass =
-        isOldApi ? job.getCombinerClass() : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
+        isOldApi || !isMap
+            ? job.getCombinerClass()
+            : job.getClass(MRJobConfig.COMBINE_CLASS_ATTR, null);
     groupsIdenticalKeys =
         !order.hasTies && job.get(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS) == null;
-    boolean maySum = groupsIdenticalKeys && types.valueIsWritable;
+    boolean maySum = isMap && groupsIdenticalKeys && types.valueIsWritable;
     if (combinerClass == null) {
       kind = Kind.NONE;
     } else {

@@ -34,7 +34,15 @@ public final class Container {
   final int sizeMb;
   final int heapMb;
 
+  /** What {@code Runtime.maxMemory} gives in the task, as far as that is known. */
+  final long usableHeap;
+
   private Container(String sizeSetting, int sizeMb, int heapMb) {
+    this(sizeSetting, sizeMb, heapMb, (long) heapMb << 20);
+  }
+
+  private Container(String sizeSetting, int sizeMb, int heapMb, long usableHeap) {
+    this.usableHeap = usableHeap;
     this.sizeSetting = sizeSetting;
     this.sizeMb = sizeMb;
     this.heapMb = heapMb;
@@ -47,8 +55,10 @@ public final class Container {
       return null;
     }
     // Some garbage collectors' maxMemory leaves out a survivor space, so -Xmx may be the larger.
-    int heapMb = (int) Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() >> 20);
-    return new Container(planned.sizeSetting, planned.sizeMb, Math.max(planned.heapMb, heapMb));
+    long usable = Runtime.getRuntime().maxMemory();
+    int heapMb = (int) Math.min(Integer.MAX_VALUE, usable >> 20);
+    return new Container(
+        planned.sizeSetting, planned.sizeMb, Math.max(planned.heapMb, heapMb), usable);
   }
 
   /** The container that the job's settings will bring about; null outside YARN. */

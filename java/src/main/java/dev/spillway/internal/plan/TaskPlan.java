@@ -5,8 +5,9 @@ import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.TaskType;
 
-/** How a job's map tasks will run. Making it finds every mistake in the job's settings. */
+/** How a job's tasks of one type will run. Making it finds every mistake in the job's settings. */
 public final class TaskPlan {
   public final JobConf job;
   public final Settings settings;
@@ -16,14 +17,14 @@ public final class TaskPlan {
   public final CodecPlan codec;
   public final CipherPlan cipher;
 
-  public TaskPlan(JobConf job) throws IOException {
+  public TaskPlan(JobConf job, TaskType type) throws IOException {
     this.job = job;
     settings = new Settings(job);
     types = new RecordTypes(job);
     order = KeyOrder.of(job, types);
-    combiner = new CombinerPlan(job, types, order);
+    combiner = new CombinerPlan(job, type, types, order);
     codec = CodecPlan.of(job);
-    cipher = CipherPlan.of(job);
+    cipher = CipherPlan.of(job, type);
   }
 
   @Override

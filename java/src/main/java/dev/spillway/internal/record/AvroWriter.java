@@ -5,13 +5,17 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /**
  * Serializes the plain Avro data that keys are made of, without the type tests of Avro's general
- * writer. Any datum with a value of another class than expected goes to that writer.
+ * writer. Any datum with a value of another class than expected goes to that writer. The job brings
+ * its own release of Avro, so the first records are written both ways, and if they differ, Avro
+ * writes all.
  */
 final class AvroWriter extends ObjectWriter {
   private static final int MAX_VARINT = 10;
+  private static final int CHECKED_RECORDS = 64;
 
   private final AvroShape shape;
   private final ObjectWriter general;
@@ -22,6 +26,8 @@ final class AvroWriter extends ObjectWriter {
   private final MethodHandle memberOf;
   private final MethodHandle bytesOf;
   private final MethodHandle lengthOf;
+  private int unchecked = CHECKED_RECORDS;
+  private boolean differsFromAvro;
 
   private AvroWriter(AvroShape shape, ClassLoader avro, ObjectWriter general, ByteSink sink)
       throws ReflectiveOperationException {
@@ -62,7 +68,7 @@ final class AvroWriter extends ObjectWriter {
     int start = sink.length;
     boolean isWritten;
     try {
-      isWritten = write(shape, (Object) datumOf.invokeExact(wrapper));
+      isWritten = !differsFromAvro && write(shape, (Object) datumOf.invokeExact(wrapper));
     } catch (Error fatal) {
       throw fatal;
     } catch (Throwable forAvroToReport) {
@@ -71,7 +77,21 @@ final class AvroWriter extends ObjectWriter {
     if (!isWritten) {
       sink.length = start;
       general.write(wrapper);
+    } else if (unchecked > 0) {
+      check(wrapper, start);
     }
+  }
+
+  /** Replaces the bytes from {@code start} on with Avro's own. */
+  private void check(Object wrapper, int start) throws IOException {
+    byte[] ours = Arrays.copyOfRange(sink.bytes, start, sink.length);
+    sink.length = start;
+    differsFromAvro = true;
+    general.write(wrapper);
+    differsFromAvro =
+        sink.length < start
+            || !Arrays.equals(ours, Arrays.copyOfRange(sink.bytes, start, sink.length));
+    unchecked--;
   }
 
   @Override

@@ -5,22 +5,27 @@ import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.MapOutputFile;
 import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.util.Progress;
 
-/** What the collector uses of its map task. */
+/** What Spillway uses of its task. */
 public final class TaskContext {
   public static final String NATIVE_TASKS = "NATIVE_TASKS";
   public static final String FALLBACK_TASKS = "FALLBACK_TASKS";
   public static final String JAVA_ORDER_TASKS = "JAVA_ORDER_TASKS";
+  public static final String NATIVE_REDUCES = "NATIVE_REDUCES";
+  public static final String FALLBACK_REDUCES = "FALLBACK_REDUCES";
 
   /** Each side logs under the name of its plug-in. */
   public static final String MAP_LOG = "dev.spillway.SpillwayCollector";
 
+  public static final String REDUCE_LOG = "dev.spillway.SpillwayShuffle";
+
   private static final String COUNTER_GROUP = "Spillway";
 
-  public final String logName = MAP_LOG;
+  public final boolean isMap;
   public final TaskAttemptID id;
   public final MapOutputFile files;
   public final Reporter reporter;
@@ -28,6 +33,7 @@ public final class TaskContext {
   private final boolean countsTasks;
 
   public TaskContext(MapOutputCollector.Context context, Settings settings) {
+    isMap = true;
     id = context.getMapTask().getTaskID();
     files = context.getMapTask().getMapOutputFile();
     reporter = context.getReporter();
@@ -35,8 +41,18 @@ public final class TaskContext {
     countsTasks = settings.counters;
   }
 
-  /** A task that belongs to no job, and reports to nobody. */
+  public TaskContext(ShuffleConsumerPlugin.Context<?, ?> context, Settings settings) {
+    isMap = false;
+    id = TaskAttemptID.downgrade(context.getReduceId());
+    files = context.getMapOutputFile();
+    reporter = context.getReporter();
+    sortPhase = context.getMergePhase();
+    countsTasks = settings.counters;
+  }
+
+  /** A map task that belongs to no job, and reports to nobody. */
   public TaskContext(MapOutputFile files) {
+    isMap = true;
     id = new TaskAttemptID();
     this.files = files;
     reporter = Reporter.NULL;

@@ -128,4 +128,30 @@ class AvroWriterTest {
     assertFalse(writer(serializations(date, GenericData.class)) instanceof AvroWriter);
     assertFalse(writer(serializations(KEY, Blank.class)) instanceof AvroWriter);
   }
+
+  @Test
+  void aReleaseThatWritesOtherBytesWritesEveryRecord() throws IOException {
+    SerializationFactory serializations = serializations(parse("'long'"), GenericData.class);
+    for (boolean differs : new boolean[] {false, true}) {
+      int[] calls = {0};
+      ObjectWriter release =
+          new ObjectWriter() {
+            @Override
+            void write(Object key) throws IOException {
+              calls[0]++;
+              sink.write(differs ? 7 : 2);
+            }
+          };
+      ObjectWriter writer =
+          AvroWriter.around(
+              release, serializations.getSerialization(AvroKey.class), AvroKey.class, sink);
+      for (int round = 0; round < 500; round++) {
+        sink.clear();
+        writer.write(new AvroKey<>(1L));
+        assertArrayEquals(
+            new byte[] {(byte) (differs ? 7 : 2)}, Arrays.copyOf(sink.bytes, sink.length));
+      }
+      assertEquals(differs ? 500 : 64, calls[0]);
+    }
+  }
 }

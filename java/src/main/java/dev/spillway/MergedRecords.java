@@ -1,0 +1,132 @@
+package dev.spillway;
+
+import dev.spillway.internal.record.RecordInput;
+import java.io.IOException;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.util.Progress;
+
+/** The reducer's input. It frees the native side after its last record, a failure, or its close. */
+final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
+  private final long handle;
+  private final RecordInput input;
+  private final Share progress = new Share();
+  private final long size;
+  private final Thread companion;
+  private long pulled;
+  private boolean isClosed;
+  private boolean hasEnded;
+
+  MergedRecords(long handle, JobConf job, UserGroupInformation user) throws IOException {
+    this.handle = handle;
+    boolean isOldApi = !job.getUseNewReducer();
+    input =
+        new RecordInput(
+            this, isOldApi || job.get(MRJobConfig.GROUP_COMPARATOR_CLASS) != null, isOldApi);
+    boolean mergesAhead = Native.mayMergeAhead(handle);
+    size = Native.beginMerge(handle, mergesAhead);
+    companion = new Companion(this, mergesAhead, user);
+    companion.start();
+  }
+
+  @Override
+  public ByteBuffer pull() throws IOException {
+    if (hasEnded) {
+      return null;
+    }
+    ByteBuffer bytes = null;
+    try {
+      bytes = Native.nextMerged(handle);
+      hasEnded = bytes == null;
+    } finally {
+      if (bytes == null) {
+        close();
+      }
+    }
+    pulled += hasEnded ? 0 : bytes.remaining();
+    progress.share = hasEnded ? 1 : Math.min(1, (float) pulled / size);
+    return bytes;
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    return input.next();
+  }
+
+  @Override
+  public DataInputBuffer getKey() throws IOException {
+    return input.key();
+  }
+
+  @Override
+  public DataInputBuffer getValue() throws IOException {
+    return input.value();
+  }
+
+  @Override
+  public Progress getProgress() {
+    return progress;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!isClosed) {
+      isClosed = true;
+      Native.closeShuffle(handle);
+      companion.interrupt();
+      UsersThread.awaitEnd(companion);
+    }
+  }
+
+  /** Hadoop reads this for each record, which need not take a lock. */
+  private static final class Share extends Progress {
+    float share;
+
+    @Override
+    public float getProgress() {
+      return share;
+    }
+
+    @Override
+    public float get() {
+      return share;
+    }
+  }
+
+  /**
+   * Merges ahead of the reducer, if it may. Nobody closes the input of a reducer that throws, so it
+   * also frees the native side once the input is garbage. That matters where the JVM lives on.
+   */
+  private static final class Companion extends UsersThread {
+    private final long handle;
+    private final boolean mergesAhead;
+    private final ReferenceQueue<MergedRecords> abandoned = new ReferenceQueue<>();
+    private final WeakReference<MergedRecords> records;
+
+    Companion(MergedRecords records, boolean mergesAhead, UserGroupInformation user) {
+      super("spillway-merge", user);
+      handle = records.handle;
+      this.mergesAhead = mergesAhead;
+      this.records = new WeakReference<>(records, abandoned);
+    }
+
+    @Override
+    void work() {
+      while (mergesAhead && records.get() != null && Native.mergeAhead(handle)) {
+        continue;
+      }
+      try {
+        abandoned.remove();
+        Native.closeShuffle(handle);
+      } catch (InterruptedException closed) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.spillway;
+
+import dev.spillway.internal.plan.CannotRunNatively;
+import dev.spillway.internal.plan.Container;
+import dev.spillway.internal.plan.ShufflePlan;
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
+import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Checks, decompresses, spills and merges a reduce task's input in native code, with Hadoop's own
+ * fetchers. Name this class in {@code mapreduce.job.reduce.shuffle.consumer.plugin.class}.
+ *
+ * <p>A task that cannot run natively runs on Hadoop's own merge, unless {@code spillway.fallback}
+ * is false.
+ *
+ * @param <K> the map output key
+ * @param <V> the map output value
+ */
+public class SpillwayShuffle<K, V> extends Shuffle<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillwayShuffle.class);
+
+  /** Null if the task has fallen back. */
+  private NativeMergeManager<K, V> manager;
+
+  /** Hadoop makes one for each reduce task, and then calls {@link #init}. */
+  public SpillwayShuffle() {}
+
+  @Override
+  @SuppressWarnings("rawtypes")
+  protected MergeManager<K, V> createMergeManager(ShuffleConsumerPlugin.Context context) {
+    try {
+      return open(context);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure.getMessage(), failure);
+    }
+  }
+
+  private MergeManager<K, V> open(ShuffleConsumerPlugin.Context<?, ?> context) throws IOException {
+    JobConf job = context.getJobConf();
+    TaskPlan plan = new TaskPlan(job, TaskType.REDUCE);
+    TaskContext task = new TaskContext(context, plan.settings);
+    try {
+      NativeLibrary.load(job);
+    } catch (CannotRunNatively reason) {
+      String message = reason.announce(plan.settings, "merge");
+      LOG.warn(message);
+      task.reporter.setStatus(message);
+      task.count(TaskContext.FALLBACK_REDUCES);
+      return super.createMergeManager(context);
+    }
+    ShufflePlan memory = new ShufflePlan(plan, Container.ofThisTask(job, TaskType.REDUCE));
+    manager = new NativeMergeManager<>(context, plan, memory, task, this);
+    task.count(TaskContext.NATIVE_REDUCES);
+    LOG.info("Spillway {}: {}; memory: {}", BuildStamp.VALUE, plan, memory);
+    return manager;
+  }
+
+  @Override
+  public RawKeyValueIterator run() throws IOException, InterruptedException {
+    try {
+      return super.run();
+    } catch (Throwable failure) {
+      // Hadoop closes the plug-in only after a reducer that has succeeded.
+      close();
+      throw failure;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (manager != null) {
+      manager.release();
+    }
+  }
+}

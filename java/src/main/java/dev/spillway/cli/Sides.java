@@ -1,0 +1,48 @@
+package dev.spillway.cli;
+
+import dev.spillway.SpillwayCollector;
+import dev.spillway.SpillwayShuffle;
+import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.MapTask;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
+
+/** The sides of a job that run on Spillway. */
+enum Sides {
+  NONE(false, false),
+  MAP(true, false),
+  REDUCE(false, true),
+  BOTH(true, true);
+
+  final boolean hasMap;
+  final boolean hasReduce;
+
+  Sides(boolean hasMap, boolean hasReduce) {
+    this.hasMap = hasMap;
+    this.hasReduce = hasReduce;
+  }
+
+  /** The value of {@code --only}. */
+  static Sides one(String name) throws WrongArgument {
+    for (Sides side : new Sides[] {MAP, REDUCE}) {
+      if (side.name().equalsIgnoreCase(name.trim())) {
+        return side;
+      }
+    }
+    throw new WrongArgument("--only takes map or reduce, not " + name);
+  }
+
+  /** Switches these sides on and the others off. A shuffle plug-in of the job's own stays. */
+  void applyTo(Configuration job) {
+    Class<?> collector = hasMap ? SpillwayCollector.class : MapTask.MapOutputBuffer.class;
+    job.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, collector.getName());
+    String stock = Shuffle.class.getName();
+    String ours = SpillwayShuffle.class.getName();
+    if (Arrays.asList(stock, ours)
+        .contains(job.getTrimmed(MRConfig.SHUFFLE_CONSUMER_PLUGIN, stock))) {
+      job.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, hasReduce ? ours : stock);
+    }
+  }
+}

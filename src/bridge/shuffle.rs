@@ -1,0 +1,170 @@
+//! The reduce side's natives.
+
+use std::sync::Arc;
+
+use jni::objects::{JByteArray, JClass, JObject};
+use jni::sys::{jboolean, jint, jlong, jobject};
+use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
+
+use super::config;
+use super::guard::{guard, take_exception};
+use super::handles::Handles;
+use super::host::{JavaHost, lend};
+use crate::error::{Error, Result};
+use crate::host::SegmentInput;
+use crate::shuffle::{Segment, Shuffle};
+
+static SHUFFLES: Handles<Shuffle> = Handles::new();
+
+/// The shim's `SegmentInput`, which reads into `array`.
+struct JavaInput<'a, 'env> {
+    env: &'a mut Env<'env>,
+    input: &'a JObject<'a>,
+    array: &'a JByteArray<'a>,
+}
+
+impl SegmentInput for JavaInput<'_, '_> {
+    fn read(&mut self, bytes: &mut [u8]) -> Result<usize> {
+        let most = JValue::Int(bytes.len().min(jint::MAX as usize) as jint);
+        let called = self.env.call_method(self.input, jni_str!("fill"), jni_sig!("(I)I"), &[most]);
+        self.env.with_local_frame(2, take_exception)?;
+        let filled =
+            bytes.get_mut(..called?.i()? as usize).ok_or(Error::Malformed("segment input"))?;
+        self.array.get_region(self.env, 0, bytemuck::cast_slice_mut(filled))?;
+        Ok(filled.len())
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_openShuffle(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    config: JObject<'_>,
+    maps: jint,
+    host: JObject<'_>,
+) -> jlong {
+    guard(&mut env, |env| {
+        let host = Arc::new(JavaHost::new(env, &host)?);
+        Ok(SHUFFLES.add(Shuffle::new(&config::read(env, &config)?, maps as usize, host)?))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_fetch(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    map: jint,
+    stored_len: jlong,
+    raw_len: jlong,
+    is_held: jboolean,
+    input: JObject<'_>,
+    array: JByteArray<'_>,
+) -> jlong {
+    guard(&mut env, |env| {
+        let segment = Segment {
+            map: map as u32,
+            stored_len: stored_len as u64,
+            raw_len: raw_len as u64,
+            is_held,
+        };
+        let mut input = JavaInput { env, input: &input, array: &array };
+        Ok(SHUFFLES.get(handle)?.fetch(segment, &mut input)? as jlong)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_commit(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    number: jlong,
+) -> jboolean {
+    guard(&mut env, |_| SHUFFLES.get(handle)?.commit(number as u64))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_abort(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    number: jlong,
+) {
+    guard(&mut env, |_| {
+        SHUFFLES.get(handle).ok().inspect(|shuffle| shuffle.abort(number as u64));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_mergeHeld(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    combines: jboolean,
+) {
+    guard(&mut env, |_| SHUFFLES.get(handle)?.merge_held(combines))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_mergeSpilled(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) {
+    guard(&mut env, |_| SHUFFLES.get(handle)?.merge_spilled())
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_mayMergeAhead(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> jboolean {
+    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.may_merge_ahead()))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_beginMerge(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    has_thread: jboolean,
+) -> jlong {
+    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.begin_merge(has_thread)? as jlong))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_mergeAhead(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> jboolean {
+    guard(&mut env, |_| Ok(SHUFFLES.get(handle).is_ok_and(|shuffle| shuffle.merge_ahead())))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_nextMerged(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> jobject {
+    guard(&mut env, |env| {
+        SHUFFLES.get(handle)?.next(|bytes| match bytes {
+            [] => Ok(std::ptr::null_mut()),
+            _ => Ok(lend(env, bytes)?.into_raw()),
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_closeShuffle(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) {
+    guard(&mut env, |_| {
+        SHUFFLES.remove(handle).inspect(|shuffle| shuffle.close());
+        Ok(())
+    })
+}

@@ -1,0 +1,40 @@
+//! Divides the memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
+
+use crate::config::{Codec, Config, OrderSource};
+use crate::merge::{INPUT_MEMORY, MergeLimits};
+
+const MIN_CHUNK: usize = 4 << 10;
+const MAX_CHUNK: usize = 128 << 10;
+
+/// Chunks shrink until a merge can take all maps at once, or this many.
+const WIDE_MERGE: usize = 128;
+
+pub struct Budget {
+    pub chunk: usize,
+    /// For keys on their way through the host's comparator.
+    pub host: usize,
+    /// Segments that take no more than this stay in memory while the reducer runs.
+    pub kept: usize,
+    /// How many runs of usual records one merge takes.
+    pub width: usize,
+    readers: usize,
+}
+
+impl Budget {
+    pub fn new(config: &Config, maps: usize) -> Self {
+        let host = config.memory / 4;
+        let readers =
+            config.memory - if config.order_source == OrderSource::Exact { 0 } else { host };
+        // A reader holds a chunk, perhaps its compressed bytes too, and each may grow by a quarter.
+        let quarters = if config.codec == Codec::None { 5 } else { 10 };
+        let each = (readers / maps.clamp(1, WIDE_MERGE)).saturating_sub(INPUT_MEMORY);
+        let chunk = 1 << (each * 4 / quarters).clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
+        let width = (readers / (chunk * quarters / 4 + INPUT_MEMORY)).max(2);
+        Self { chunk, host, kept: config.memory / 4, width, readers }
+    }
+
+    /// The limits of a merge beside `held` bytes of segments.
+    pub fn merge_limits(&self, held: usize) -> MergeLimits {
+        MergeLimits { runs: usize::MAX, memory: self.readers.saturating_sub(held) }
+    }
+}

@@ -1,0 +1,300 @@
+//! One reduce task's merge. A segment is checked and stored on the thread that fetches it, as a run
+//! in memory or on disk, and one wide merge of the runs feeds the reducer.
+
+mod ahead;
+mod budget;
+mod parser;
+mod stored;
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+use ahead::MergeAhead;
+use budget::Budget;
+use parser::Parser;
+use stored::StoredBytes;
+
+use crate::codec::decoder;
+use crate::combine::HostCombine;
+use crate::config::{Cipher, Codec, Config};
+use crate::error::{Error, Result, catching};
+use crate::host::{Host, SegmentInput};
+use crate::memory::trim_allocator;
+use crate::merge::{INPUT_MEMORY, Merger};
+use crate::monitor::{Monitor, lock};
+use crate::order::{KeyOrder, Method};
+use crate::spill::{Expander, HeldRun, LargeValues, Run, Spill, SpillSettings, SpillStore};
+use crate::stream::{Chunk, Sink};
+
+/// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
+const RAW_ALLOWANCE: f64 = 1.35;
+
+/// What is known of a segment before its bytes.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    pub map: u32,
+    /// With the checksum.
+    pub stored_len: u64,
+    /// With the end mark.
+    pub raw_len: u64,
+    /// Whether it stays in memory. The host answers for that memory.
+    pub is_held: bool,
+}
+
+/// The records of one map, or of several that have been merged.
+struct MapRun {
+    first_map: u32,
+    run: Run,
+}
+
+struct Fetched {
+    records: MapRun,
+    spilled_records: u64,
+    large_values: Vec<u64>,
+}
+
+#[derive(Default)]
+struct Runs {
+    /// Neither committed nor aborted yet.
+    fetched: HashMap<u64, Fetched>,
+    last_number: u64,
+    held: Vec<MapRun>,
+    spilled: Vec<MapRun>,
+}
+
+pub struct Shuffle {
+    codec: Codec,
+    budget: Budget,
+    host: Arc<dyn Host>,
+    merger: Merger,
+    large_values: Arc<LargeValues>,
+    /// Gone after `close`.
+    runs: Mutex<Option<Runs>>,
+    output: MergeAhead,
+}
+
+impl Shuffle {
+    pub fn new(config: &Config, maps: usize, host: Arc<dyn Host>) -> Result<Self> {
+        let (budget, monitor) = (Budget::new(config, maps), Monitor::new(host.clone()));
+        let settings = SpillSettings {
+            codec: config.codec,
+            raw_allowance: RAW_ALLOWANCE,
+            is_encrypted: !matches!(config.cipher, Cipher::None),
+            permissions: config.spill_permissions,
+            chunk: budget.chunk,
+            largest_request: u64::MAX,
+            middle: None,
+        };
+        let spills = SpillStore::new(settings, host.clone(), monitor.clone())?;
+        let order = Arc::new(KeyOrder::new(config, host.clone())?);
+        Ok(Self {
+            codec: config.codec,
+            large_values: Arc::new(LargeValues::new(spills.clone())),
+            merger: Merger { order, spills, monitor, host_memory: budget.host },
+            budget,
+            host,
+            runs: Mutex::new(Some(Runs::default())),
+            output: MergeAhead::new(),
+        })
+    }
+
+    fn with_runs<T>(&self, step: impl FnOnce(&mut Runs) -> T) -> Result<T> {
+        lock(&self.runs).as_mut().map(step).ok_or(Error::Closed)
+    }
+
+    /// Reads, checks and stores a segment, on any number of threads at once, and returns a number for
+    /// `commit` or `abort`. After an error nothing of it is left, and the shuffle may go on.
+    pub fn fetch(&self, segment: Segment, input: &mut dyn SegmentInput) -> Result<u64> {
+        let mut large_values = Vec::new();
+        catching(|| {
+            let (run, spilled_records) = self.store(segment, input, &mut large_values)?;
+            let (records, large_values) =
+                (MapRun { first_map: segment.map, run }, large_values.clone());
+            self.with_runs(|runs| {
+                runs.last_number += 1;
+                runs.fetched
+                    .insert(runs.last_number, Fetched { records, spilled_records, large_values });
+                runs.last_number
+            })
+        })
+        .inspect_err(|_| self.discard(&large_values))
+    }
+
+    fn store(
+        &self,
+        segment: Segment,
+        input: &mut dyn SegmentInput,
+        large_values: &mut Vec<u64>,
+    ) -> Result<(Run, u64)> {
+        let Merger { order, spills, monitor, .. } = &self.merger;
+        let mut produce = |sink: &mut dyn Sink| {
+            let mut stored =
+                StoredBytes::new(input, (self.codec != Codec::Host).then_some(segment.stored_len))?;
+            let raw = decoder(self.codec, &mut stored)?;
+            let mut parser =
+                Parser::new(raw, segment.raw_len, order, &self.large_values, large_values);
+            let mut chunk = Chunk::new(self.budget.chunk);
+            loop {
+                parser.fill(&mut chunk)?;
+                if chunk.is_empty() {
+                    drop(parser);
+                    return stored.finish();
+                }
+                sink.write(&mut chunk)?;
+                monitor.tick()?;
+            }
+        };
+        if !segment.is_held {
+            return Spill::write_uncounted(spills, segment.stored_len, produce);
+        }
+        let mut run = HeldRun::new(segment.raw_len as usize)?;
+        produce(&mut run)?;
+        Ok((Run::Held(run), 0))
+    }
+
+    fn discard(&self, large_values: &[u64]) {
+        large_values.iter().for_each(|&number| self.large_values.discard(number));
+    }
+
+    /// Takes a fetched segment into the merge. Returns whether `merge_spilled` has work to do.
+    pub fn commit(&self, number: u64) -> Result<bool> {
+        self.with_runs(|runs| {
+            if let Some(Fetched { records, spilled_records, .. }) = runs.fetched.remove(&number) {
+                self.merger.monitor.count(|work| work.records_written += spilled_records);
+                match &records.run {
+                    run if run.stored_size() == 0 => {}
+                    Run::Held(_) => runs.held.push(records),
+                    Run::Spilled(_) => runs.spilled.push(records),
+                }
+            }
+            self.has_too_many(runs)
+        })
+    }
+
+    pub fn abort(&self, number: u64) {
+        if let Ok(Some(fetched)) = self.with_runs(|runs| runs.fetched.remove(&number)) {
+            self.discard(&fetched.large_values);
+        }
+    }
+
+    fn has_too_many(&self, runs: &Runs) -> bool {
+        runs.spilled.len() >= 2 * self.budget.width
+    }
+
+    /// Merges the committed segments that are in memory to disk, through the host's combiner if
+    /// `combines`. Only one merge may run at a time.
+    pub fn merge_held(&self, combines: bool) -> Result<()> {
+        let (Some(first_map), runs) =
+            in_map_order(self.with_runs(|runs| mem::take(&mut runs.held))?)
+        else {
+            return Ok(());
+        };
+        let run =
+            if combines { self.combine_to_disk(runs) } else { self.merger.merge_to_disk(runs) }?;
+        self.with_runs(|runs| runs.spilled.push(MapRun { first_map, run }))
+    }
+
+    fn combine_to_disk(&self, runs: Vec<Run>) -> Result<Run> {
+        let Merger { order, spills, monitor, .. } = &self.merger;
+        let size = runs.iter().map(Run::stored_size).sum();
+        let merged = self.merger.merge(runs.into_iter().map(Run::into_source).collect())?;
+        let combine = HostCombine {
+            combiner: &*self.host,
+            merged_by: Some(order),
+            large_values: &self.large_values,
+            chunk: self.budget.chunk,
+            monitor,
+        };
+        Spill::write(spills, size, |sink| combine.run(self.merger.checked(merged), sink))
+    }
+
+    /// Merges the smallest runs on disk while there are far too many, so that little of that work is left
+    /// for the end. Only one merge may run at a time.
+    pub fn merge_spilled(&self) -> Result<()> {
+        let take_smallest = |runs: &mut Runs| {
+            let count = if self.has_too_many(runs) { self.budget.width } else { 0 };
+            runs.spilled.sort_by_key(|records| records.run.stored_size());
+            runs.spilled.drain(..count).collect()
+        };
+        while let (Some(first_map), mut runs) = in_map_order(self.with_runs(take_smallest)?) {
+            self.merger.narrow(&mut runs, self.budget.merge_limits(0))?;
+            let run = self.merger.merge_to_disk(runs)?;
+            self.with_runs(|runs| runs.spilled.push(MapRun { first_map, run }))?;
+        }
+        Ok(())
+    }
+
+    /// Whether the last merge runs none of the job's code, so that it may run beside the reducer.
+    pub fn may_merge_ahead(&self) -> bool {
+        let order = &self.merger.order;
+        !matches!(order.method(), Method::Host) && order.declared_layout().is_none()
+    }
+
+    /// Starts the last merge, once all segments are committed, and returns the size of its records. If
+    /// `has_thread`, the host must lend one to `merge_ahead`.
+    pub fn begin_merge(&self, has_thread: bool) -> Result<u64> {
+        let size_of = |records: &MapRun| {
+            records.run.stored_size() as usize + records.run.reader_memory() + INPUT_MEMORY
+        };
+        let mut held = self.with_runs(|runs| runs.held.iter().map(size_of).sum())?;
+        if held > self.budget.kept {
+            self.merge_held(false)?;
+            held = 0;
+            trim_allocator();
+        }
+        let (mut spilled, mut kept) =
+            self.with_runs(|runs| (mem::take(&mut runs.spilled), mem::take(&mut runs.held)))?;
+        let limits = self.budget.merge_limits(held);
+        let memory = spilled.iter().map(|records| self.merger.reader_memory_of(&records.run)).sum();
+        let runs = if limits.fit(spilled.len(), memory) {
+            spilled.append(&mut kept);
+            in_map_order(spilled).1
+        } else {
+            spilled.sort_by_key(|records| records.run.stored_size());
+            let mut runs = spilled.into_iter().map(|records| records.run).collect();
+            self.merger.narrow(&mut runs, limits)?;
+            runs.append(&mut in_map_order(kept).1);
+            runs
+        };
+        let size = runs.iter().map(Run::raw_size).sum::<u64>() + self.large_values.raw_size();
+        let merged = self
+            .merger
+            .checked(self.merger.merge(runs.into_iter().map(Run::into_source).collect())?);
+        self.output.begin(Box::new(Expander::new(merged, &self.large_values)), has_thread);
+        Ok(size)
+    }
+
+    /// See `MergeAhead::work`.
+    pub fn merge_ahead(&self) -> bool {
+        self.output.work()
+    }
+
+    /// See `MergeAhead::next`. The bytes are whole records, or a part of a large value.
+    pub fn next<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        self.output.next(|bytes| {
+            if bytes.is_empty() {
+                self.merger.monitor.tick()?;
+            }
+            read(bytes)
+        })
+    }
+
+    /// Stops all work soon, and frees memory and files. Any thread may call it, at any time.
+    pub fn close(&self) {
+        self.merger.monitor.cancel();
+        let runs = lock(&self.runs).take();
+        drop(runs);
+        self.output.close(None);
+        self.large_values.clear();
+    }
+}
+
+/// Returns the first map too, if there is one.
+fn in_map_order(mut runs: Vec<MapRun>) -> (Option<u32>, Vec<Run>) {
+    runs.sort_by_key(|records| records.first_map);
+    (
+        runs.first().map(|records| records.first_map),
+        runs.into_iter().map(|records| records.run).collect(),
+    )
+}

@@ -1,0 +1,139 @@
+//! Cuts a segment's decoded bytes into chunks of whole records, and checks their framing. Memory
+//! grows only with the bytes that really arrive, whatever a length says.
+
+use std::io::Read;
+
+use crate::codec::decoding_error;
+use crate::error::{Error, Result};
+use crate::memory::ByteBuf;
+use crate::order::KeyOrder;
+use crate::output::END_MARK;
+use crate::record::{Record, vint};
+use crate::spill::LargeValues;
+use crate::stream::Chunk;
+
+/// A value of this size stays out of the merge.
+const LARGE_VALUE: usize = 128 << 10;
+
+pub struct Parser<'a> {
+    raw: Box<dyn Read + 'a>,
+    /// The bytes that the segment's header promises, less those that have been read.
+    left: u64,
+    /// The start of the next record.
+    carried: ByteBuf,
+    has_ended: bool,
+    order: &'a KeyOrder,
+    sort_key: Vec<u8>,
+    large_values: &'a LargeValues,
+    /// Takes the numbers of the segment's large values.
+    numbers: &'a mut Vec<u64>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(
+        raw: Box<dyn Read + 'a>,
+        len: u64,
+        order: &'a KeyOrder,
+        large_values: &'a LargeValues,
+        numbers: &'a mut Vec<u64>,
+    ) -> Self {
+        let (carried, sort_key) = Default::default();
+        Self { raw, left: len, carried, has_ended: false, order, sort_key, large_values, numbers }
+    }
+
+    /// Fills an empty chunk, which stays empty after the last record.
+    pub fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        if self.has_ended {
+            return Ok(());
+        }
+        let (target, data) = (chunk.target(), &mut chunk.data);
+        data.extend(&self.carried)?;
+        self.read_up_to(data, target, target)?;
+        let (mut end, mut records) = self.admit_records(data)?;
+        if records == 0 && !data.starts_with(&END_MARK) {
+            self.complete_first(data, target)?;
+            (end, records) = self.admit_records(data)?;
+        }
+        self.carried.clear();
+        if data[end..].starts_with(&END_MARK) {
+            self.read_to_end(target)?;
+        } else {
+            self.carried.extend(&data[end..])?;
+        }
+        data.resize(end)?;
+        chunk.mark(0, records);
+        Ok(())
+    }
+
+    /// Returns the end and the number of the whole records at the start of `data`. The order sees each
+    /// key now, so that no merge meets one that it cannot place.
+    fn admit_records(&mut self, data: &[u8]) -> Result<(usize, u64)> {
+        let (mut at, mut records, admits) = (0, 0, self.order.stores_sort_keys());
+        while let Ok(record) = Record::read(data, at) {
+            if admits {
+                self.order.admit(record.key_in(data), &mut self.sort_key)?;
+            }
+            (at, records) = (record.end, records + 1);
+        }
+        Ok((at, records))
+    }
+
+    /// Reads the rest of the record that `data` starts with, which is longer than a chunk.
+    fn complete_first(&mut self, data: &mut ByteBuf, step: usize) -> Result<()> {
+        let lengths = vint::read_length(data, 0).and_then(|(key_len, at)| {
+            vint::read_length(data, at).map(|(value_len, key)| (key, key + key_len, value_len))
+        });
+        let (key, value, value_len) = lengths
+            .filter(|(_, value, value_len)| (value + value_len - data.len()) as u64 <= self.left)
+            .ok_or_else(|| corrupt("a record's lengths are wrong"))?;
+        if value_len < LARGE_VALUE {
+            return self.read_up_to(data, value + value_len, step);
+        }
+        self.read_up_to(data, value, step)?;
+        let (mut stubbed, large_values) = (ByteBuf::default(), self.large_values);
+        let number = large_values.frame_stub(&data[key..value], &mut stubbed)?;
+        self.numbers.push(number);
+        let (mut part, mut written) = (ByteBuf::default(), 0);
+        part.extend(&data[value..])?;
+        large_values.spill_parts(number, value_len, |write| {
+            while written < value_len {
+                self.read_up_to(&mut part, step.min(value_len - written), step)?;
+                written += part.len();
+                write(&mut part)?;
+                part.clear();
+            }
+            Ok(())
+        })?;
+        data.clear();
+        data.extend(&stubbed)
+    }
+
+    /// Lengthens `data` to `len`, or as far as the segment goes, `step` bytes at a time.
+    fn read_up_to(&mut self, data: &mut ByteBuf, len: usize, step: usize) -> Result<()> {
+        while data.len() < len && self.left > 0 {
+            let (start, count) = (data.len(), self.left.min((len - data.len()).min(step) as u64));
+            data.resize(start + count as usize)?;
+            self.raw.read_exact(&mut data[start..]).map_err(decoding_error)?;
+            self.left -= count;
+        }
+        Ok(())
+    }
+
+    /// As in stock, whatever follows the end mark is ignored, but the length must be the header's.
+    fn read_to_end(&mut self, step: usize) -> Result<()> {
+        self.has_ended = true;
+        let mut ignored = ByteBuf::default();
+        while self.left > 0 {
+            ignored.clear();
+            self.read_up_to(&mut ignored, step, step)?;
+        }
+        match self.raw.read(&mut [0]).map_err(decoding_error)? {
+            0 => Ok(()),
+            _ => Err(corrupt("it is longer than its header says")),
+        }
+    }
+}
+
+fn corrupt(reason: &str) -> Error {
+    Error::CorruptSegment(reason.to_owned())
+}

@@ -1,0 +1,175 @@
+//! A reduce task's segments, and the ways to run it.
+
+use std::sync::Arc;
+use std::{fs, thread};
+
+use byteorder::{BE, ByteOrder};
+use spillway::testing::{
+    Cipher, Codec, Combine, Config, FileKind, Result, Segment, SegmentInput, Shuffle,
+};
+
+use super::host::{FILTER_MASK, TestHost};
+use super::job::Job;
+use super::model;
+use super::wire::{Record, parse_records, push_record};
+
+#[derive(Clone)]
+pub struct MapOutput {
+    pub stored: Vec<u8>,
+    pub raw_len: u64,
+}
+
+impl MapOutput {
+    /// What the collector makes of `records`, as a fetcher has it after decrypting.
+    pub fn collected(like: &Job, records: &[Record]) -> Self {
+        let mut job = Job::new(like.host.order, 1, records.to_vec());
+        (job.config.codec, job.config.memory) = (like.config.codec, 32 << 20);
+        job.run().unwrap();
+        let [stored, index] =
+            [FileKind::Output, FileKind::Index].map(|file| fs::read(job.host.path(file)).unwrap());
+        Self { stored, raw_len: BE::read_u64(&index[8..]) }
+    }
+
+    /// The records in the order given, without a codec.
+    pub fn unsorted(records: &[Record]) -> Self {
+        let mut stored = Vec::new();
+        records.iter().for_each(|record| push_record(&mut stored, record));
+        stored.extend([0xff, 0xff, 0, 0, 0, 0]);
+        let mut output = Self { raw_len: stored.len() as u64 - 4, stored };
+        output.seal();
+        output
+    }
+
+    /// Gives it a valid checksum.
+    pub fn seal(&mut self) {
+        let (bytes, checksum) = self.stored.split_last_chunk_mut().unwrap();
+        *checksum = crc32fast::hash(bytes).to_be_bytes();
+    }
+}
+
+/// It gives a few bytes less than it is asked for, as a socket would.
+struct Input<'a>(&'a [u8]);
+
+impl SegmentInput for Input<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> Result<usize> {
+        let len = (bytes.len() - bytes.len() / 3).min(self.0.len());
+        bytes[..len].copy_from_slice(self.0.split_off(..len).unwrap());
+        Ok(len)
+    }
+}
+
+pub struct Reduce {
+    pub config: Config,
+    pub host: Arc<TestHost>,
+    pub outputs: Vec<MapOutput>,
+    /// Those of all maps, in the order of the maps.
+    pub records: Vec<Record>,
+    /// Segments up to this size are held, and merged after every so many maps.
+    pub held_size: u64,
+    pub merge_every: usize,
+    pub merges_ahead: bool,
+}
+
+impl Reduce {
+    /// Cuts the job's records into `maps` outputs of one partition.
+    pub fn of(mut job: Job, maps: usize) -> Self {
+        job.records.iter_mut().for_each(|record| record.partition = 0);
+        let part = |map: usize| {
+            &job.records[map * job.records.len() / maps..(map + 1) * job.records.len() / maps]
+        };
+        let outputs = (0..maps).map(|map| MapOutput::collected(&job, part(map))).collect();
+        let Job { mut config, host, records, .. } = job;
+        (config.partitions, config.combine) = (1, Combine::None);
+        if matches!(config.cipher, Cipher::Aes { .. }) {
+            config.cipher = Cipher::Host;
+        }
+        Self {
+            config,
+            host,
+            outputs,
+            records,
+            held_size: 0,
+            merge_every: usize::MAX,
+            merges_ahead: true,
+        }
+    }
+
+    pub fn open(&self) -> Result<Shuffle> {
+        Shuffle::new(&self.config, self.outputs.len(), self.host.clone())
+    }
+
+    pub fn fetch(&self, shuffle: &Shuffle, map: usize, output: &MapOutput) -> Result<u64> {
+        let MapOutput { stored, raw_len } = output;
+        let segment = Segment {
+            map: map as u32,
+            stored_len: stored.len() as u64,
+            raw_len: *raw_len,
+            is_held: *raw_len <= self.held_size,
+        };
+        if self.config.codec == Codec::Host {
+            let decoded: Vec<_> =
+                stored[..stored.len() - 4].iter().map(|byte| byte ^ FILTER_MASK).collect();
+            return shuffle.fetch(segment, &mut Input(&decoded));
+        }
+        // The next segment follows on the same connection.
+        let connection = [stored, &b"next"[..]].concat();
+        let mut input = Input(&connection);
+        shuffle.fetch(segment, &mut input).inspect(|_| assert_eq!(input.0, b"next"))
+    }
+
+    /// Fetches the last map first, and every third one twice.
+    pub fn fetch_all(&self, shuffle: &Shuffle) -> Result<()> {
+        for (count, (map, output)) in self.outputs.iter().enumerate().rev().enumerate() {
+            let number = self.fetch(shuffle, map, output)?;
+            if map % 3 == 2 {
+                shuffle.abort(self.fetch(shuffle, map, output)?);
+            }
+            if shuffle.commit(number)? {
+                shuffle.merge_spilled()?;
+            }
+            if count % self.merge_every == self.merge_every - 1 {
+                shuffle.merge_held(self.config.combine == Combine::Host)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn merge(&self, shuffle: &Shuffle) -> Result<Vec<Record>> {
+        let has_thread = self.merges_ahead && shuffle.may_merge_ahead();
+        shuffle.begin_merge(has_thread)?;
+        let mut bytes = Vec::new();
+        thread::scope(|scope| {
+            let thread = scope.spawn(|| while has_thread && shuffle.merge_ahead() {});
+            let mut read_all = || -> Result<()> {
+                while shuffle.next(|part| {
+                    bytes.extend(part);
+                    Ok(!part.is_empty())
+                })? {}
+                Ok(())
+            };
+            let result = read_all();
+            shuffle.close();
+            thread.join().unwrap();
+            result
+        })?;
+        Ok(parse_records(0, &bytes))
+    }
+
+    pub fn run(&self) -> Result<Vec<Record>> {
+        let shuffle = self.open()?;
+        let result = self.fetch_all(&shuffle).and_then(|()| self.merge(&shuffle));
+        shuffle.close();
+        assert_eq!(self.host.files(), [] as [&std::path::Path; 0]);
+        result
+    }
+
+    /// Holds `actual` to the model, except for the order of equal keys.
+    pub fn check(&self, mut actual: Vec<Record>) {
+        let order = self.host.order;
+        assert!(actual.is_sorted_by(|a, b| order.compare(&a.key, &b.key).is_le()));
+        let mut expected = self.records.clone();
+        expected.sort();
+        actual.sort();
+        model::assert_same(&actual, &expected);
+    }
+}
