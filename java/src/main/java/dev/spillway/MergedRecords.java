@@ -50,7 +50,6 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
       }
     }
     pulled += hasEnded ? 0 : bytes.remaining();
-    progress.share = hasEnded ? 1 : Math.min(1, (float) pulled / size);
     return bytes;
   }
 
@@ -85,17 +84,15 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
   }
 
   /** Hadoop reads this for each record, which need not take a lock. */
-  private static final class Share extends Progress {
-    float share;
-
+  private final class Share extends Progress {
     @Override
     public float getProgress() {
-      return share;
+      return hasEnded ? 1 : Math.min(1, (float) (pulled - input.unread()) / Math.max(1, size));
     }
 
     @Override
     public float get() {
-      return share;
+      return getProgress();
     }
   }
 

@@ -23,6 +23,7 @@ import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.log4j.Level;
 import org.apache.log4j.Logger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,9 +84,15 @@ class ReduceMemoryTest {
     }
   }
 
-  /** MAPREDUCE-5493, and MAPREDUCE-5580, whose segments are each just under stock's limit. */
+  /** MAPREDUCE-5580: each segment is just under stock's limit, and stock runs out of heap. */
+  @Test
+  void segmentsThatEachJustFitInMemory(@TempDir Path folder) throws Exception {
+    run(folder, ReduceTaskRig.SPILLWAY, 6, 190_000);
+  }
+
+  /** MAPREDUCE-5493. */
   @ParameterizedTest
-  @CsvSource({"6, 190000, ''", "300, 3000, ''", "12, 60000, dev.spillway.rig.OldApiSum"})
+  @CsvSource({"300, 3000, ''", "12, 60000, dev.spillway.rig.OldApiSum"})
   void theReducerFindsStocksHeapInStocksMemory(
       int maps, int recordsEach, String combiner, @TempDir Path folder) throws Exception {
     // This combiner never gets to run, but its segments are held as in stock.
@@ -110,6 +117,7 @@ class ReduceMemoryTest {
 
   /** TEZ-2850. */
   @Test
+  @Tag("slow")
   void aHundredThousandSegmentsOfOneRecord(@TempDir Path folder) throws Exception {
     assertTrue(figure(run(folder, ReduceTaskRig.SPILLWAY, 100_000, 1), "peak") < HEAP_MB + 120);
   }

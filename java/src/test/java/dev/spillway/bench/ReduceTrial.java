@@ -6,10 +6,14 @@ import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.ReduceTaskRig;
 import java.io.IOException;
 import java.nio.file.Paths;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** One merge on one workload, in a JVM of its own. Prints one line for {@link Bench}. */
 public final class ReduceTrial {
@@ -32,8 +36,16 @@ public final class ReduceTrial {
     }
     try (ReduceTaskRig rig =
         new ReduceTaskRig(maps, MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, isTuned ? "1" : "0")) {
+      // A task's JVM has its metrics system and its user, and has written its job's file, before it
+      // shuffles.
+      DefaultMetricsSystem.initialize("ReduceTask");
+      UserGroupInformation.getCurrentUser();
+      FileSystem.getLocal(rig.job)
+          .create(new org.apache.hadoop.fs.Path(rig.folder + "/job.xml"))
+          .close();
+      ShuffleConsumerPlugin.Context<Object, Object> context = rig.newContext();
       Stopwatch watch = new Stopwatch(rig.folder, Long.parseLong(arguments[4]));
-      RawKeyValueIterator records = rig.shuffle(plugin);
+      RawKeyValueIterator records = rig.shuffle(plugin, context);
       if (arguments[3].isEmpty() || plugin.equals(NoMergeShuffle.class.getName())) {
         read(records);
       } else if (Digest.ofMerge(rig.job, records) != Long.parseLong(arguments[3])) {

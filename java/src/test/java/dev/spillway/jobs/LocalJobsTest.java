@@ -35,6 +35,7 @@ import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.MarkableIterator;
+import org.apache.hadoop.mapreduce.ReduceContext;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator;
@@ -160,7 +161,7 @@ class LocalJobsTest {
           }
           values.reset();
         }
-        values.clearMark();
+        ((ReduceContext.ValueIterator<?>) context.getValues().iterator()).resetBackupStore();
         context.write(context.getCurrentKey(), new IntWritable(sum));
       }
     }

@@ -97,44 +97,52 @@ public final class ReduceTaskRig implements AutoCloseable {
   }
 
   /** Initializes the plug-in and runs its shuffle. */
-  @SuppressWarnings("unchecked")
   public RawKeyValueIterator shuffle(String pluginClass) throws Exception {
+    return shuffle(pluginClass, newContext());
+  }
+
+  @SuppressWarnings("unchecked")
+  public RawKeyValueIterator shuffle(
+      String pluginClass, ShuffleConsumerPlugin.Context<Object, Object> context) throws Exception {
     plugin =
         (ShuffleConsumerPlugin<Object, Object>)
             ReflectionUtils.newInstance(job.getClassByName(pluginClass), job);
-    CompressionCodec codec =
-        job.getCompressMapOutput()
-            ? ReflectionUtils.newInstance(job.getMapOutputCompressorClass(DefaultCodec.class), job)
-            : null;
-    Counter combined = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
-    plugin.init(
-        new ShuffleConsumerPlugin.Context<>(
-            task.getTaskID(),
-            job,
-            FileSystem.getLocal(job),
-            umbilical(),
-            new LocalDirAllocator(MRConfig.LOCAL_DIR),
-            reporter,
-            codec,
-            job.getCombinerClass(),
-            new Task.CombineOutputCollector<>(combined, reporter, job),
-            reporter.getCounter(TaskCounter.SPILLED_RECORDS),
-            reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS),
-            reporter.getCounter(TaskCounter.SHUFFLED_MAPS),
-            reporter.getCounter(TaskCounter.REDUCE_SHUFFLE_BYTES),
-            reporter.getCounter(TaskCounter.FAILED_SHUFFLE),
-            reporter.getCounter(TaskCounter.MERGED_MAP_OUTPUTS),
-            status,
-            new Progress(),
-            new Progress(),
-            task,
-            task.getMapOutputFile(),
-            server == null ? localFiles() : null));
+    plugin.init(context);
     try {
       return plugin.run();
     } finally {
       noteBlame();
     }
+  }
+
+  public ShuffleConsumerPlugin.Context<Object, Object> newContext() throws IOException {
+    CompressionCodec codec =
+        job.getCompressMapOutput()
+            ? ReflectionUtils.newInstance(job.getMapOutputCompressorClass(DefaultCodec.class), job)
+            : null;
+    Counter combined = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
+    return new ShuffleConsumerPlugin.Context<>(
+        task.getTaskID(),
+        job,
+        FileSystem.getLocal(job),
+        umbilical(),
+        new LocalDirAllocator(MRConfig.LOCAL_DIR),
+        reporter,
+        codec,
+        job.getCombinerClass(),
+        new Task.CombineOutputCollector<>(combined, reporter, job),
+        reporter.getCounter(TaskCounter.SPILLED_RECORDS),
+        reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS),
+        reporter.getCounter(TaskCounter.SHUFFLED_MAPS),
+        reporter.getCounter(TaskCounter.REDUCE_SHUFFLE_BYTES),
+        reporter.getCounter(TaskCounter.FAILED_SHUFFLE),
+        reporter.getCounter(TaskCounter.MERGED_MAP_OUTPUTS),
+        status,
+        new Progress(),
+        new Progress(),
+        task,
+        task.getMapOutputFile(),
+        server == null ? localFiles() : null);
   }
 
   private void noteBlame() {

@@ -71,6 +71,11 @@ public final class RecordInput {
     return true;
   }
 
+  /** How much of the last chunk lies beyond the current record. */
+  public int unread() {
+    return chunk.length - position;
+  }
+
   private void dropLargeValue() {
     largeValue = null;
     value.reset(chunk.bytes, 0);
