@@ -1,6 +1,6 @@
 //! Divides the memory bound.
 
-use crate::config::{Config, OrderSource};
+use crate::config::{Combine, Config, OrderSource};
 use crate::merge::MergeLimits;
 
 const MIN_CHUNK: usize = 8 << 10;
@@ -12,6 +12,9 @@ const SCRATCH_CHUNKS: usize = 4;
 
 /// In chunks: two sorts' scratch, both queues, the writer's staging, and the combiner's batches.
 const OVERHEAD_CHUNKS: usize = 24;
+
+/// In chunks: the part of that which only a second buffer or the host's combiner needs.
+const LATER_OVERHEAD_CHUNKS: usize = 8;
 
 /// More keys at once would save the host's comparator little. `MemoryPlan` in the shim knows this.
 const MAX_HOST: usize = 16 << 20;
@@ -27,6 +30,8 @@ pub struct Budget {
     pub host: usize,
     /// For the records together, and later for the merge.
     pub working: usize,
+    /// What a task's first round may take beyond that.
+    pub first_round_extra: usize,
     /// As large as the job allows, so that a task that fits writes its output once.
     pub first_buffer: usize,
     /// Half, so that one buffer fills while the other is spilled.
@@ -57,6 +62,11 @@ impl Budget {
             scratch: SCRATCH_CHUNKS * chunk,
             host,
             working,
+            first_round_extra: if config.combine == Combine::Host {
+                0
+            } else {
+                LATER_OVERHEAD_CHUNKS * chunk
+            },
             first_buffer,
             later_buffer: first_buffer.min(working / 2),
             stock_buffer,

@@ -161,7 +161,8 @@ impl Filling {
 
     /// The memory that the round's runs and large values leave.
     fn free(&self, task: &Task) -> usize {
-        task.budget.working.saturating_sub(self.round.held).max(MIN_BUFFER)
+        let extra = if self.rounds == 0 { task.budget.first_round_extra } else { 0 };
+        (task.budget.working + extra).saturating_sub(self.round.held).max(MIN_BUFFER)
     }
 
     fn set_limit(&mut self, task: &Task, limit: usize) -> Result<()> {
