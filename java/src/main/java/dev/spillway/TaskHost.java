@@ -142,7 +142,7 @@ final class TaskHost implements Ticker {
 
   private synchronized JavaOrder order() {
     if (order == null) {
-      order = new JavaOrder(plan.order.comparator, this);
+      order = new JavaOrder(plan.order.comparator, this, task.isMap);
     }
     return order;
   }

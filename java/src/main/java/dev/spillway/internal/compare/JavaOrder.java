@@ -17,16 +17,20 @@ public final class JavaOrder {
   private final KeySorter sorter;
   private final WindowMerge merge;
 
-  public JavaOrder(RawComparator<?> comparator, Ticker ticker) {
+  /**
+   * A map task has sorted its runs itself, but a reducer may get segments that are out of order.
+   */
+  public JavaOrder(RawComparator<?> comparator, Ticker ticker, boolean runsAreSorted) {
     this.comparator = comparator;
     slots = new KeySlots(comparator, ticker);
     sorter = new KeySorter(slots);
-    merge = new WindowMerge(new KeySlots(comparator, ticker));
+    merge = new WindowMerge(new KeySlots(comparator, ticker), runsAreSorted);
   }
 
   public void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
     synchronized (comparator) {
       window.load(keys, ends);
+      slots.examine(window);
       sorter.sort(window, KeyWindow.ints(sorted));
     }
   }
@@ -36,6 +40,7 @@ public final class JavaOrder {
     IntBuffer answers = KeyWindow.ints(signs);
     synchronized (comparator) {
       window.load(keys, ends);
+      slots.examine(window);
       slots.reserve(2);
       slots.load(0, window, 0);
       for (int key = 1; key < window.count; key++) {

@@ -32,7 +32,8 @@ final class KeyObjects {
   private final PlainData plainData = new PlainData();
   private WritableComparable<?>[] keys = new WritableComparable<?>[0];
   private boolean[] reusable = new boolean[0];
-  private long keysRead;
+  private long examined;
+  private int untilExamined;
 
   private KeyObjects(WritableComparator comparator) {
     this.comparator = comparator;
@@ -73,18 +74,28 @@ final class KeyObjects {
     reusable = Arrays.copyOf(reusable, slots);
   }
 
-  /** Returns false if these keys must be compared as in stock after all. */
-  boolean read(int slot, KeyWindow window, int key) throws IOException {
-    boolean isExamined = ++keysRead <= FIRST_EXAMINED || keysRead % EXAMINED_EVERY == 0;
-    if (isExamined && !mayBeKept(window, key)) {
-      return false;
+  /**
+   * Returns false if these keys must be compared as in stock after all. This is apart from {@link
+   * #read} so that the JIT compiler does not inline it into every loop.
+   */
+  boolean mayKeep(KeyWindow window) {
+    int key = untilExamined;
+    while (key < window.count) {
+      if (!mayBeKept(window, key)) {
+        return false;
+      }
+      key += ++examined < FIRST_EXAMINED ? 1 : EXAMINED_EVERY;
     }
+    untilExamined = key - window.count;
+    return true;
+  }
+
+  void read(int slot, KeyWindow window, int key) throws IOException {
     if (!reusable[slot]) {
       keys[slot] = comparator.newKey();
     }
     reusable[slot] = window.length(key) < LARGE_KEY;
     readInto(keys[slot], window, key);
-    return true;
   }
 
   int compare(int first, int second) {

@@ -37,6 +37,13 @@ final class KeySlots {
     }
   }
 
+  /** Each window passes here before any of its keys is loaded. */
+  void examine(KeyWindow window) {
+    if (objects != null && !objects.mayKeep(window)) {
+      objects = null;
+    }
+  }
+
   /** The window must not change while the slot is in use. */
   void load(int slot, KeyWindow window, int key) throws IOException {
     // Storing a reference costs the garbage collector's barrier.
@@ -45,8 +52,8 @@ final class KeySlots {
     }
     starts[slot] = window.starts[key];
     lengths[slot] = window.length(key);
-    if (objects != null && !objects.read(slot, window, key)) {
-      objects = null;
+    if (objects != null) {
+      objects.read(slot, window, key);
     }
   }
 

@@ -78,11 +78,22 @@ final class Tournament {
     return false;
   }
 
+  int winsInARow() {
+    return wins;
+  }
+
+  /**
+   * Whether the key that is now in the winner's slot is known to win, after one comparison at most.
+   */
+  boolean beatsRunnerUp() throws IOException {
+    return runnerUp != UNKNOWN && beats(losers[0], runnerUp);
+  }
+
   /** Plays the winner's matches again, after its head has changed or it has ended. */
   void replay() throws IOException {
     int winner = losers[0];
     boolean isStreak = ++wins >= STREAK;
-    if (runnerUp != UNKNOWN && beats(winner, runnerUp) && (!wasTie || !reportsTies)) {
+    if (beatsRunnerUp() && (!wasTie || !reportsTies)) {
       return;
     }
     for (int node = (runs + winner) >> 1; node > 0; node >>= 1) {

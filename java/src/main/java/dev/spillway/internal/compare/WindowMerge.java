@@ -7,14 +7,19 @@ import java.util.Arrays;
 
 /** Merges runs that arrive a window of keys at a time. */
 final class WindowMerge {
+  /** A run that has won this often in a row is probed further ahead. */
+  private static final int GALLOP_AFTER = 16;
+
   private final KeySlots heads;
+  private final boolean runsAreSorted;
   private KeyWindow[] windows = new KeyWindow[0];
   private int[] next;
   private Tournament tournament;
   private int runsToStart;
 
-  WindowMerge(KeySlots heads) {
+  WindowMerge(KeySlots heads, boolean runsAreSorted) {
     this.heads = heads;
+    this.runsAreSorted = runsAreSorted;
   }
 
   void begin(int runs) {
@@ -30,6 +35,7 @@ final class WindowMerge {
       windows[fed] = new KeyWindow();
     }
     windows[fed].load(keys, ends);
+    heads.examine(windows[fed]);
     next[fed] = 0;
     if (windows[fed].count == 0) {
       tournament.end(fed);
@@ -46,11 +52,28 @@ final class WindowMerge {
     }
     for (int run = tournament.winner(); run >= 0; run = tournament.winner()) {
       winners.put(run);
+      if (tournament.winsInARow() % GALLOP_AFTER == GALLOP_AFTER - 1 && runsAreSorted) {
+        gallop(run, winners);
+      }
       if (++next[run] == windows[run].count) {
         return;
       }
       heads.load(run, windows[run], next[run]);
       tournament.replay();
+    }
+  }
+
+  /** Takes ever longer stretches of the winner's keys, for as long as the last of each wins. */
+  private void gallop(int run, IntBuffer winners) throws IOException {
+    for (int stride = GALLOP_AFTER; next[run] + stride < windows[run].count; stride *= 2) {
+      heads.load(run, windows[run], next[run] + stride);
+      if (!tournament.beatsRunnerUp()) {
+        return;
+      }
+      next[run] += stride;
+      for (int key = 0; key < stride; key++) {
+        winners.put(run);
+      }
     }
   }
 }
