@@ -18,6 +18,7 @@
     <examples.version>${hadoop.version}</examples.version>
     <target>${project.basedir}/../target</target>
     <test.tmp>${target}/test-tmp</test.tmp>
+    <test.forks>2</test.forks>
     <test.heap>2g</test.heap>
   </properties>
 
@@ -106,6 +107,60 @@
           <groupId>org.apache.hbase</groupId>
           <artifactId>hbase-common</artifactId>
           <version>2.6.4-hadoop3</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hbase</groupId>
+          <artifactId>hbase-mapreduce</artifactId>
+          <version>2.6.4</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hbase.thirdparty</groupId>
+          <artifactId>hbase-shaded-miscellaneous</artifactId>
+          <version>4.1.12</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hbase.thirdparty</groupId>
+          <artifactId>hbase-unsafe</artifactId>
+          <version>4.1.12</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hbase.thirdparty</groupId>
+          <artifactId>hbase-shaded-netty</artifactId>
+          <version>4.1.12</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.pig</groupId>
+          <artifactId>pig</artifactId>
+          <version>0.18.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>joda-time</groupId>
+          <artifactId>joda-time</artifactId>
+          <version>2.9.3</version>
           <scope>test</scope>
           <exclusions>
             <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
@@ -201,16 +256,17 @@
         <configuration>
           <!-- Tests run on the jar as it ships. -->
           <classesDirectory>${target}/spillway.jar</classesDirectory>
+          <forkCount>${test.forks}</forkCount>
           <useManifestOnlyJar>false</useManifestOnlyJar>
-          <workingDirectory>${test.tmp}</workingDirectory>
+          <workingDirectory>${test.tmp}/${surefire.forkNumber}</workingDirectory>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <failIfNoTests>true</failIfNoTests>
           <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
           <!-- Some of Hadoop's test classes delete these folders whole. -->
           <argLine>
-            -Xcheck:jni -Xmx${test.heap} --add-opens java.base/java.lang=ALL-UNNAMED
-            "-Djava.io.tmpdir=${test.tmp}" "-Dhadoop.tmp.dir=${test.tmp}/hadoop"
-            "-Dtest.build.data=${test.tmp}/data" "-Dtest.build.dir=${test.tmp}/dir"
+            -Xcheck:jni -XX:TieredStopAtLevel=1 -Xmx${test.heap} --add-opens java.base/java.lang=ALL-UNNAMED
+            "-Djava.io.tmpdir=${test.tmp}/${surefire.forkNumber}" "-Dhadoop.tmp.dir=${test.tmp}/${surefire.forkNumber}/hadoop"
+            "-Dtest.build.data=${test.tmp}/${surefire.forkNumber}/data" "-Dtest.build.dir=${test.tmp}/${surefire.forkNumber}/dir"
             "-Dspillway.test.root=${project.basedir}/.."
           </argLine>
         </configuration>

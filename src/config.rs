@@ -14,7 +14,7 @@ pub struct Config {
     pub merge_factor: usize,
     pub min_spills_for_combine: usize,
     pub order_source: OrderSource,
-    /// The key's fields, as `order::field` reads them. Empty with `OrderSource::Host`.
+    /// The key's fields, as `order::field` reads them. Empty if there are none.
     pub key_fields: Vec<i32>,
     pub combine: Combine,
     pub codec: Codec,
@@ -32,8 +32,10 @@ pub enum OrderSource {
     Exact,
     /// The fields agree with the comparator on keys that fit them. Others hand the task to it.
     Partial,
-    /// The job says so, and the comparator checks the output.
+    /// The job says so. That is a guess, which the comparator checks.
     Declared,
+    /// There are no fields yet: the host guesses them from a sample of keys, if it can.
+    Inferred,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,8 +20,6 @@ pub enum Error {
     Memory { bytes: usize, source: io::Error },
     #[error("cannot {action}: {source}")]
     System { action: &'static str, source: io::Error },
-    #[error("spillway.key.layout does not fit this job: {0}")]
-    Layout(String),
     #[error("internal error: malformed {0}")]
     Malformed(&'static str),
     #[error("internal error: panic: {0}")]

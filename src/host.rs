@@ -58,18 +58,22 @@ pub trait Comparator: Send + Sync {
     /// Sets `signs[i]` to the comparison of key `i` with key `i + 1`.
     fn compare_neighbours(&self, keys: &Keys, signs: &mut [i32]) -> Result<()>;
 
-    /// Starts a merge in which, of equal keys, the earlier run's wins.
-    fn begin_merge(&self, runs: usize) -> Result<()>;
+    /// Starts a merge in which, of equal keys, the earlier run's wins. Its `number` is a small one that
+    /// no other running merge has.
+    fn begin_merge(&self, number: usize, runs: usize) -> Result<()>;
 
     /// Gives `run` its next window of keys; an empty one ends the run. Once every run has had a
     /// window, merges until a window is used up, and returns how many `winners` it wrote.
-    fn merge(&self, run: usize, window: &Keys, winners: &mut [i32]) -> Result<usize>;
+    fn merge(&self, number: usize, run: usize, window: &Keys, winners: &mut [i32])
+    -> Result<usize>;
 
-    /// Hears that a key has left the native order's range.
-    fn take_over(&self) -> Result<()>;
+    /// Guesses the key's fields, as `order::field` reads them, or returns none. The `sample` is empty if
+    /// the task is too small to repay a guess.
+    fn infer(&self, sample: &Keys) -> Result<Vec<i32>>;
 
-    /// Shows a key in an error message.
-    fn describe(&self, key: &[u8]) -> Result<String>;
+    /// Hears that it orders from here on. `keys` are one that has left a known order's range, or two
+    /// that a guess has placed wrongly.
+    fn take_over(&self, keys: &Keys) -> Result<()>;
 }
 
 /// One map's segment, on its way to a reducer.
@@ -157,6 +161,16 @@ impl Keys {
         reserve(&mut self.ends, 1)?;
         self.ends.push(self.bytes.len() as i32);
         Ok(())
+    }
+
+    pub(crate) fn of(keys: &[&[u8]]) -> Result<Self> {
+        let mut all = Self::default();
+        keys.iter().try_for_each(|key| all.push(key))?;
+        Ok(all)
+    }
+
+    pub(crate) fn last(&self) -> Option<&[u8]> {
+        self.len().checked_sub(1).map(|last| self.get(last))
     }
 
     pub(crate) fn keep_last(&mut self) {

@@ -80,7 +80,7 @@ run_harness() {
 # Runs the JUnit tests on the jar that scripts/build has made.
 java_tests() {
   rm -rf "$target/test-tmp"
-  mkdir -p "$target/test-tmp"
+  mkdir -p "$target/test-tmp"/{1,2}
   maven resources:testResources compiler:testCompile surefire:test "-Dtest.tmp=$target/test-tmp" "$@"
 }
 

@@ -10,9 +10,7 @@ use crate::error::{Error, Result};
 pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     let spill_share = env.get_field(config, jni_str!("spillShare"), jni_sig!("F"))?.f()?;
     let fields = env.get_field(config, jni_str!("keyFields"), jni_sig!("[I"))?.l()?;
-    let fields = env.cast_local::<JIntArray<'_>>(fields)?;
-    let mut key_fields = vec![0; fields.len(env)?];
-    fields.get_region(env, 0, &mut key_fields)?;
+    let key_fields = read_ints(env, fields)?;
     let key = env.get_field(config, jni_str!("aesKey"), jni_sig!("[B"))?.l()?;
     let key = env.cast_local::<JByteArray<'_>>(key)?;
     let key = env.convert_byte_array(&key)?;
@@ -34,6 +32,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
             1 => OrderSource::Exact,
             2 => OrderSource::Partial,
             3 => OrderSource::Declared,
+            4 => OrderSource::Inferred,
             _ => return Err(Error::Malformed("order")),
         },
         key_fields,
@@ -67,4 +66,11 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         spill_permissions: int("spillPermissions")? as u32,
         output_permissions: int("outputPermissions")? as u32,
     })
+}
+
+pub fn read_ints<'local>(env: &mut Env<'local>, array: JObject<'local>) -> Result<Vec<i32>> {
+    let array = env.cast_local::<JIntArray<'_>>(array)?;
+    let mut ints = vec![0; array.len(env)?];
+    array.get_region(env, 0, &mut ints)?;
+    Ok(ints)
 }

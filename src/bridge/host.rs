@@ -12,6 +12,7 @@ use jni::strings::JNIStr;
 use jni::sys::jlong;
 use jni::{Env, JValue, JValueOwned, JavaVM, jni_sig, jni_str};
 
+use super::config::read_ints;
 use super::guard::take_exception;
 use crate::error::{Error, Result};
 use crate::host::{
@@ -40,7 +41,7 @@ pub struct JavaHost {
     begin_merge: Method,
     merge: Method,
     take_over: Method,
-    describe: Method,
+    infer: Method,
     combine: Method,
     begin_filter: Method,
     write_filter: Method,
@@ -56,6 +57,10 @@ pub fn lend<'local>(env: &mut Env<'local>, bytes: &[u8]) -> Result<JByteBuffer<'
 fn lend_mut<'local>(env: &mut Env<'local>, ints: &mut [i32]) -> Result<JByteBuffer<'local>> {
     // SAFETY: the shim writes its answers before it returns, and does not keep the buffer.
     Ok(unsafe { env.new_direct_byte_buffer(ints.as_mut_ptr().cast(), size_of_val(ints)) }?)
+}
+
+fn lend_keys<'local>(env: &mut Env<'local>, keys: &Keys) -> Result<[JByteBuffer<'local>; 2]> {
+    Ok([lend(env, keys.bytes())?, lend(env, bytemuck::cast_slice(keys.ends()))?])
 }
 
 impl JavaHost {
@@ -75,15 +80,18 @@ impl JavaHost {
             check_interrupt: method(jni_str!("checkInterrupt"), jni_sig!("()V"))?,
             sort: method(jni_str!("sort"), on_keys())?,
             compare_neighbours: method(jni_str!("compareNeighbours"), on_keys())?,
-            begin_merge: method(jni_str!("beginMerge"), jni_sig!("(I)V"))?,
+            begin_merge: method(jni_str!("beginMerge"), jni_sig!("(II)V"))?,
             merge: method(
                 jni_str!("merge"),
-                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;I)I"),
+                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;II)I"),
             )?,
-            take_over: method(jni_str!("takeOver"), jni_sig!("()V"))?,
-            describe: method(
-                jni_str!("describe"),
-                jni_sig!("(Ljava/nio/ByteBuffer;)Ljava/lang/String;"),
+            take_over: method(
+                jni_str!("takeOver"),
+                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V"),
+            )?,
+            infer: method(
+                jni_str!("infer"),
+                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)[I"),
             )?,
             combine: method(jni_str!("combine"), jni_sig!("(J)V"))?,
             begin_filter: method(jni_str!("beginFilter"), jni_sig!("(ZJ)[B"))?,
@@ -116,30 +124,19 @@ impl JavaHost {
         self.with_env(|env| self.call(env, method, args).map(drop))
     }
 
-    fn call_for_string(
-        &self,
-        env: &mut Env<'_>,
-        method: Method,
-        args: &[JValue<'_>],
-    ) -> Result<String> {
-        let string = self.call(env, method, args)?.l()?;
-        Ok(env.cast_local::<JString<'_>>(string)?.try_to_string(env)?)
-    }
-
-    /// Calls a method that takes keys, their ends, room for its answers, and then `run`, if given.
+    /// Calls a method that takes keys, their ends, room for its answers, and then `numbers`.
     fn call_on_keys(
         &self,
         method: Method,
         keys: &Keys,
         answers: &mut [i32],
-        run: Option<i32>,
+        numbers: &[usize],
     ) -> Result<i32> {
         self.with_env(|env| {
-            let bytes = lend(env, keys.bytes())?;
-            let ends = lend(env, bytemuck::cast_slice(keys.ends()))?;
+            let [bytes, ends] = lend_keys(env, keys)?;
             let answers = lend_mut(env, answers)?;
             let mut args = vec![JValue::from(&bytes), (&ends).into(), (&answers).into()];
-            args.extend(run.map(JValue::Int));
+            args.extend(numbers.iter().map(|&number| JValue::Int(number as i32)));
             Ok(self.call(env, method, &args)?.i().unwrap_or_default())
         })
     }
@@ -159,7 +156,10 @@ impl Disks for JavaHost {
             FileKind::Index => -2,
         };
         let args = [file.into(), (size as jlong).into()];
-        self.with_env(|env| self.call_for_string(env, self.allocate, &args)).map(PathBuf::from)
+        self.with_env(|env| {
+            let path = self.call(env, self.allocate, &args)?.l()?;
+            Ok(env.cast_local::<JString<'_>>(path)?.try_to_string(env)?.into())
+        })
     }
 }
 
@@ -184,30 +184,40 @@ impl Progress for JavaHost {
 
 impl Comparator for JavaHost {
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
-        self.call_on_keys(self.sort, keys, order, None).map(drop)
+        self.call_on_keys(self.sort, keys, order, &[]).map(drop)
     }
 
     fn compare_neighbours(&self, keys: &Keys, signs: &mut [i32]) -> Result<()> {
-        self.call_on_keys(self.compare_neighbours, keys, signs, None).map(drop)
+        self.call_on_keys(self.compare_neighbours, keys, signs, &[]).map(drop)
     }
 
-    fn begin_merge(&self, runs: usize) -> Result<()> {
-        self.call_void(self.begin_merge, &[(runs as i32).into()])
+    fn begin_merge(&self, number: usize, runs: usize) -> Result<()> {
+        self.call_void(self.begin_merge, &[(number as i32).into(), (runs as i32).into()])
     }
 
-    fn merge(&self, run: usize, window: &Keys, winners: &mut [i32]) -> Result<usize> {
-        let count = self.call_on_keys(self.merge, window, winners, Some(run as i32))?;
+    fn merge(
+        &self,
+        number: usize,
+        run: usize,
+        window: &Keys,
+        winners: &mut [i32],
+    ) -> Result<usize> {
+        let count = self.call_on_keys(self.merge, window, winners, &[number, run])?;
         usize::try_from(count).map_err(|_| Error::Malformed("merge order"))
     }
 
-    fn take_over(&self) -> Result<()> {
-        self.call_void(self.take_over, &[])
+    fn infer(&self, sample: &Keys) -> Result<Vec<i32>> {
+        self.with_env(|env| {
+            let [bytes, ends] = lend_keys(env, sample)?;
+            let fields = self.call(env, self.infer, &[(&bytes).into(), (&ends).into()])?.l()?;
+            read_ints(env, fields)
+        })
     }
 
-    fn describe(&self, key: &[u8]) -> Result<String> {
+    fn take_over(&self, keys: &Keys) -> Result<()> {
         self.with_env(|env| {
-            let key = lend(env, key)?;
-            self.call_for_string(env, self.describe, &[(&key).into()])
+            let [bytes, ends] = lend_keys(env, keys)?;
+            self.call(env, self.take_over, &[(&bytes).into(), (&ends).into()]).map(drop)
         })
     }
 }

@@ -7,7 +7,7 @@ use super::store::ENTRY_SIZE;
 use super::{Buffer, Mode};
 use crate::config::{Combine, Config};
 use crate::error::Result;
-use crate::order::Method;
+use crate::order::{KeyOrder, Method};
 
 const SAMPLE_SIZE: usize = 4096;
 
@@ -29,12 +29,12 @@ impl Policy {
     }
 
     /// The mode for a filling that starts with `batch`.
-    pub fn choose(&self, batch: &[u8], method: Method<'_>) -> Result<Mode> {
+    pub fn choose(&self, batch: &[u8], order: &KeyOrder) -> Result<Mode> {
         Ok(match self.combine {
             _ if self.pause > 0 => Mode::Plain,
             Combine::Sum { width } => Mode::Summed { width },
-            _ if self.grouping_pays(batch, matches!(method, Method::Host))? => {
-                Mode::Grouped { keys_may_tie: !matches!(method, Method::Direct(_)) }
+            _ if self.grouping_pays(batch, matches!(order.method(), Method::Host))? => {
+                Mode::Grouped { keys_may_tie: order.keys_may_tie() }
             }
             _ => Mode::Plain,
         })

@@ -8,6 +8,7 @@
 use std::mem;
 
 use super::budget::MIN_BUFFER;
+use super::first_batches::FirstBatches;
 use super::handoff::Handoff;
 use super::round::{Round, spill_alone};
 use super::stock::StockSpills;
@@ -21,6 +22,7 @@ pub struct Filling {
     pub stock: StockSpills,
     /// How many rounds have ended.
     pub rounds: usize,
+    pub first_batches: FirstBatches,
     policy: Policy,
     /// Whether the round must go on, because stock has not spilled since it began.
     must_last: bool,
@@ -40,6 +42,7 @@ impl Filling {
             round: Round::new(task.new_buffer(task.budget.first_buffer)?),
             stock: StockSpills::new(&task.budget),
             rounds: 0,
+            first_batches: FirstBatches::default(),
             policy: Policy::new(&task.config),
             must_last: true,
             must_end: false,
@@ -58,6 +61,12 @@ impl Filling {
 
     /// Stores the records of `batch` from `at` on, as far as that needs no spill, and returns their end.
     pub fn add(&mut self, task: &Task, batch: &[u8], mut at: usize) -> Result<usize> {
+        if task.order.awaits_sample() {
+            return self.first_batches.push(task, &batch[at..]).map(|()| batch.len());
+        }
+        if !self.first_batches.is_empty() {
+            return Ok(at);
+        }
         while at < batch.len() {
             if self.counted == 0 {
                 self.count(task, &batch[at..], 0)?;
@@ -67,7 +76,7 @@ impl Filling {
             }
             let buffer = &mut self.round.buffer;
             if buffer.is_empty() {
-                buffer.set_mode(self.policy.choose(batch, task.order.method())?)?;
+                buffer.set_mode(self.policy.choose(batch, &task.order)?)?;
             }
             let taken = buffer.add(&batch[at..at + self.counted], &task.order)?;
             (at, self.counted) = (at + taken, self.counted - taken);
@@ -86,6 +95,7 @@ impl Filling {
         batch: &[u8],
         mut at: usize,
     ) -> Result<()> {
+        self.store_first_batches(task, handoff)?;
         loop {
             at = self.add(task, batch, at)?;
             if at == batch.len() {
@@ -93,6 +103,20 @@ impl Filling {
             }
             at += self.make_room(task, handoff, &batch[at..])?;
         }
+    }
+
+    /// Stores the batches that have waited for the order, which must be settled now.
+    pub fn store_first_batches(&mut self, task: &Task, handoff: &Handoff) -> Result<()> {
+        let mut batches = mem::take(&mut self.first_batches);
+        if !batches.is_empty() {
+            // The first buffer was made without room for sort keys.
+            self.round.buffer = task.new_buffer(task.budget.first_buffer)?;
+            self.set_limit(task, self.limit)?;
+        }
+        while let Some(batch) = batches.pop() {
+            self.store(task, handoff, &batch, 0)?;
+        }
+        Ok(())
     }
 
     /// Stores `record`, which is a key and its value, and may keep its bytes.
@@ -104,6 +128,7 @@ impl Filling {
         record: &mut ByteBuf,
         key_len: usize,
     ) -> Result<()> {
+        self.store_first_batches(task, handoff)?;
         let (mut batch, size) = (ByteBuf::default(), record.len());
         batch.extend(&partition.to_le_bytes())?;
         let Some(number) = task.large_values.frame(record, key_len, &mut batch)? else {

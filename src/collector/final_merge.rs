@@ -9,7 +9,6 @@ use crate::config::{Cipher, Codec, Combine};
 use crate::error::Result;
 use crate::file::TaskFile;
 use crate::host::FileKind;
-use crate::order::LayoutCheck;
 use crate::output::OutputWriter;
 use crate::spill::{Expander, Run};
 use crate::stream::{Sink, write_through};
@@ -44,14 +43,8 @@ impl<'a> FinalMerge<'a> {
     fn write_whole(self, task: &'a Task, writer: &mut OutputWriter<'_>) -> Result<()> {
         let stream = SortedStream::merged(task, self.runs, self.last)?.combined(self.combines);
         let (config, size) = (&task.config, stream.size + task.large_values.stored_size());
-        let produce = |sink: &mut dyn Sink| {
-            drain_checked(
-                task,
-                stream,
-                &mut Expander::new(sink, &task.large_values),
-                task.budget.host,
-            )
-        };
+        let produce =
+            |sink: &mut dyn Sink| stream.drain(&mut Expander::new(sink, &task.large_values), None);
         if config.codec == Codec::Host || matches!(config.cipher, Cipher::Host) {
             produce(writer)
         } else {
@@ -74,12 +67,7 @@ impl<'a> FinalMerge<'a> {
         let upper = Self { runs: runs.collect(), last, ..self };
         let mut upper_writer = writer.split_off(middle, lower_bytes)?;
         let write = |half: Self, writer: &mut OutputWriter<'_>| {
-            drain_checked(
-                task,
-                SortedStream::merged(task, half.runs, half.last)?,
-                writer,
-                task.budget.host / 2,
-            )
+            SortedStream::merged(task, half.runs, half.last)?.drain(writer, None)
         };
         helper.join(
             &task.monitor,
@@ -120,17 +108,4 @@ fn create_output(task: &Task, stored: u64, buffered: u64) -> Result<OutputWriter
         output_codec(config.codec, host)?,
         output_cipher(&config.cipher, host),
     ))
-}
-
-/// Holds a declared layout to the job's comparator on the way, within `memory`.
-fn drain_checked(
-    task: &Task,
-    stream: SortedStream<'_>,
-    sink: &mut dyn Sink,
-    memory: usize,
-) -> Result<()> {
-    match task.order.declared_layout() {
-        Some(layout) => stream.drain(&mut LayoutCheck::new(sink, layout, memory), None),
-        None => stream.drain(sink, None),
-    }
 }

@@ -10,15 +10,17 @@ use super::helper::Helper;
 use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::error::Result;
-use crate::order::Method;
+use crate::order::{Method, Sample};
 
 /// Returns the size of `file.out`.
 pub fn merge_parts(
     task: &Task,
-    filling: Filling,
+    mut filling: Filling,
     handoff: &Handoff,
     helper: &Helper,
 ) -> Result<u64> {
+    task.order.infer(&Sample::default())?;
+    filling.store_first_batches(task, handoff)?;
     filling.check_spill_limit(task)?;
     let Filling { round: mut last, rounds, stock, .. } = filling;
     last.buffer.allow(0)?;
@@ -30,7 +32,7 @@ pub fn merge_parts(
         return FinalMerge { runs, last, held, combines }.write(task, helper);
     }
 
-    // The host's combiner and comparator serve one sort or merge at a time.
+    // The host has one combiner, and the memory for one sort or merge.
     if task.has_host_combiner() || matches!(task.order.method(), Method::Host) {
         handoff.wait_until_idle(&task.monitor)?;
     }

@@ -3,6 +3,7 @@
 mod budget;
 mod filling;
 mod final_merge;
+mod first_batches;
 mod halves;
 mod handoff;
 mod helper;
@@ -82,6 +83,10 @@ impl Collector {
     /// Takes one record without its framing: the key, and then the value. It never waits.
     pub fn collect_large(&self, partition: u32, record: ByteBuf, key_len: usize) -> Result<()> {
         self.closing_on_error(|| {
+            if self.task.order.awaits_sample() {
+                // The job's code is probed on the mapper's thread, where it cannot race with the mapper.
+                self.fill(|filling| filling.first_batches.infer_order(&self.task))?;
+            }
             self.intake.enqueue(Delivery::Large { partition, record, key_len })
         })
     }

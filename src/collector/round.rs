@@ -99,7 +99,7 @@ impl Round {
 /// run and the record's length in the batch.
 pub fn spill_alone(task: &Task, batch: &[u8]) -> Result<(Run, usize)> {
     let (partition, record) = batch::read(batch, 0, task.config.partitions as usize)?;
-    if task.order.stores_sort_keys() {
+    if task.order.screens_keys() {
         task.order.admit(record.key_in(batch), &mut Vec::new())?;
     }
     let source = Box::new(OneRecord { partition, bytes: &batch[record.start..record.end] });

@@ -93,7 +93,6 @@ impl<'a> SortedStream<'a> {
         if !self.passes_host_combiner {
             return drain(&mut *source, sink, chunk);
         }
-        let source = task.merger.checked(source);
         HostCombine { combiner: &*task.host, merged_by, large_values, chunk, monitor }
             .run(source, sink)
     }

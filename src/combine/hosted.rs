@@ -73,7 +73,7 @@ impl Exchange<'_, '_> {
 
     fn append(&mut self, records: &[u8]) -> Result<()> {
         let (admitted_to, mut sort_key) =
-            (self.merged_by.filter(|order| order.stores_sort_keys()), Vec::new());
+            (self.merged_by.filter(|order| order.screens_keys()), Vec::new());
         Record::for_each(records, |record| {
             if let Some(order) = admitted_to {
                 order.admit(record.key_in(records), &mut sort_key)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::code::{self, Code, Key};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::memory::{ByteBuf, prefetch, prefetch_stream};
 use crate::order::{Direct, Field};
 use crate::record::Record;
@@ -44,7 +44,7 @@ struct Head {
 type Heads = [Head; MAX_AHEAD_RECORDS];
 
 pub struct Input<'a> {
-    cursor: Cursor<'a>,
+    pub cursor: Cursor<'a>,
     keys: SortKeys,
     tag: Code,
     heads: Box<Heads>,
@@ -183,9 +183,8 @@ fn encode_keys(
     while at < starts.end && len < ends.len() {
         prefetch_stream(records, at);
         let record = Record::read(records, at)?;
-        if !field.encode(record.key_in(records), encoded)? {
-            return Err(Error::Malformed("key in a spill"));
-        }
+        // Only under a guess can a key fail to fit, and then the check decides.
+        field.encode(record.key_in(records), encoded)?;
         (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
     }
     // Lets the last key be read a whole word at a time.

@@ -1,5 +1,6 @@
 //! Merges sorted sources into one. Of equal keys, the earlier source's come first.
 
+mod checked;
 mod code;
 mod hosted;
 mod input;
@@ -8,6 +9,7 @@ mod plan;
 
 use std::sync::Arc;
 
+use checked::CheckedMerge;
 use hosted::HostMerge;
 pub use input::INPUT_MEMORY;
 use input::SortKeys;
@@ -16,7 +18,7 @@ pub use plan::MergeLimits;
 
 use crate::error::Result;
 use crate::monitor::Monitor;
-use crate::order::{KeyOrder, LayoutCheck, Method, Winners};
+use crate::order::{Check, KeyOrder, Method, Winners};
 use crate::spill::{Run, Spill, SpillStore};
 use crate::stream::{Cursor, Source, drain};
 
@@ -44,29 +46,30 @@ impl Merger {
         }
         let cursors = sources.into_iter().map(|source| Cursor::new(source, self.chunk()));
         let (cursors, monitor) = (cursors.collect::<Result<_>>()?, self.monitor.clone());
-        let keys = match self.order.method() {
+        let method = self.order.method();
+        let keys = match method {
             Method::Direct(direct) => SortKeys::InKey(direct),
             Method::Encoded(field) => SortKeys::Encoded(field.clone()),
             Method::Host => {
-                let winners = Winners::new(self.order.comparator().clone(), self.host_memory);
+                let winners = Winners::new(self.order.clone(), self.host_memory);
                 return Ok(Box::new(HostMerge::new(cursors, winners, monitor)));
             }
         };
-        Ok(Box::new(NativeMerge::new(cursors, &keys, monitor)))
-    }
-
-    /// Holds a declared layout to the job's comparator while `source` is read.
-    pub fn checked<'a>(&self, source: Box<dyn Source + 'a>) -> Box<dyn Source + 'a> {
-        match self.order.declared_layout() {
-            Some(layout) => Box::new(LayoutCheck::new(source, layout, self.host_memory)),
-            None => source,
+        let merge = NativeMerge::new(cursors, &keys, monitor);
+        if !self.order.is_guess() {
+            return Ok(Box::new(merge));
         }
+        Ok(Box::new(CheckedMerge::new(
+            merge,
+            Check::new(&self.order, method, self.host_memory / 2),
+            self,
+        )))
     }
 
     /// What a merge needs for `run`.
     pub fn reader_memory_of(&self, run: &Run) -> usize {
         // Most orders keep each run's current key apart, and a chunk's excess may be one large key.
-        let key_copies = if matches!(self.order.method(), Method::Direct(_)) { 0 } else { 3 };
+        let key_copies = if self.order.keys_may_tie() { 3 } else { 0 };
         run.reader_memory()
             + INPUT_MEMORY
             + key_copies * run.largest_chunk().saturating_sub(self.chunk())

@@ -60,13 +60,39 @@ impl<'a> NativeMerge<'a> {
         Ok(winner)
     }
 
-    fn merge_partition(&mut self, chunk: &mut Chunk) -> Result<()> {
+    /// Where each input's next record is.
+    pub fn cursors(&self) -> impl Iterator<Item = &Cursor<'a>> {
+        self.inputs.iter().map(|input| &input.cursor)
+    }
+
+    pub fn into_cursors(self) -> Vec<Cursor<'a>> {
+        self.inputs.into_iter().map(|input| input.cursor).collect()
+    }
+
+    /// Like `fill`. It tells `note` the input of each stretch of records, and its end in the chunk.
+    pub fn fill_noting(
+        &mut self,
+        chunk: &mut Chunk,
+        mut note: impl FnMut(usize, usize),
+    ) -> Result<()> {
+        while !chunk.is_full() && (self.winner != code::LAST || self.begin_partition()?) {
+            self.merge_partition(chunk, &mut note)?;
+        }
+        self.monitor.tick()
+    }
+
+    fn merge_partition(
+        &mut self,
+        chunk: &mut Chunk,
+        mut note: impl FnMut(usize, usize),
+    ) -> Result<()> {
         let (inputs, losers) = (&mut self.inputs[..], &mut self.losers[..]);
         let (limit, mut winner, mut records) = (chunk.limit(), self.winner, 0);
         while winner != code::LAST && chunk.data.len() < limit {
             let index = code::tag(winner);
             winner =
                 inputs[index].move_records(&mut chunk.data, &mut records, &mut self.last_key)?;
+            note(index, chunk.data.len());
             let mut node = (losers.len() + index) / 2;
             while node > 0 {
                 (winner, losers[node]) = play_match(inputs, winner, losers[node]);
@@ -110,9 +136,6 @@ fn break_tie(inputs: &[Input<'_>], earlier: Code, later: Code) -> (Code, Code) {
 
 impl Source for NativeMerge<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        while !chunk.is_full() && (self.winner != code::LAST || self.begin_partition()?) {
-            self.merge_partition(chunk)?;
-        }
-        self.monitor.tick()
+        self.fill_noting(chunk, |_, _| {})
     }
 }

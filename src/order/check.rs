@@ -1,98 +1,125 @@
-//! Holds a declared layout to the job's comparator, on every adjacent pair of the output. A
-//! combiner could hide a wrong pair and yet act on it, so its input is checked too.
+//! Holds a guessed order to the job's comparator, on each key and the one before it. At the first
+//! disagreement it hands the task to that comparator.
 
 use std::sync::Arc;
 
-use super::Field;
-use crate::error::{Error, Result};
-use crate::host::{Comparator, Keys};
-use crate::record::Record;
-use crate::stream::{Chunk, Sink, Source};
+use super::{Field, KeyOrder, Method};
+use crate::error::Result;
+use crate::host::Keys;
 
-/// Stands before a sink, or after a source.
-pub struct LayoutCheck<T> {
-    inner: T,
-    layout: Arc<Field>,
-    comparator: Arc<dyn Comparator>,
-    memory: usize,
-    partition: u32,
-    /// Starts with the last key checked, if it is of the same partition.
-    keys: Keys,
-    signs: Vec<i32>,
+/// Keys go to the host in windows that stay in the processor's cache.
+const WINDOW_MEMORY: usize = 512 << 10;
+
+/// What the comparator must find of a key and the one before it.
+#[derive(Clone, Copy)]
+enum Expected {
+    /// It is greater, or else equal under the guess too.
+    NotLess,
+    Equal,
+    Anything,
 }
 
-impl<T> LayoutCheck<T> {
-    pub fn new(
-        inner: T,
-        (layout, comparator): (Arc<Field>, Arc<dyn Comparator>),
-        memory: usize,
-    ) -> Self {
-        Self {
-            inner,
-            layout,
-            comparator,
-            memory,
-            partition: 0,
-            keys: Keys::default(),
-            signs: Vec::new(),
-        }
+pub struct Check {
+    order: Arc<KeyOrder>,
+    /// `None` if the guess tells all different keys apart.
+    field: Option<Arc<Field>>,
+    memory: usize,
+    /// Starts with the last key that was checked, if the next must follow it.
+    keys: Keys,
+    /// For each key but the first.
+    expected: Vec<Expected>,
+    signs: Vec<i32>,
+    sort_keys: [Vec<u8>; 2],
+    has_failed: bool,
+}
+
+impl Check {
+    /// `guess` is how the keys have been ordered, even if the task has been handed over since.
+    pub fn new(order: &Arc<KeyOrder>, guess: Method<'_>, memory: usize) -> Self {
+        let field = if let Method::Encoded(field) = guess { Some(field.clone()) } else { None };
+        let (keys, expected, signs, sort_keys, has_failed) = Default::default();
+        let memory = memory.min(WINDOW_MEMORY);
+        Self { order: order.clone(), field, memory, keys, expected, signs, sort_keys, has_failed }
     }
 
-    fn check(&mut self, chunk: &Chunk) -> Result<()> {
-        for (partition, records) in chunk.partitions() {
-            if std::mem::replace(&mut self.partition, partition) != partition {
-                self.keys.clear();
-            }
-            Record::for_each(records, |record| {
-                self.keys.push(record.key_in(records))?;
-                if self.keys.is_within(self.memory) { Ok(()) } else { self.check_keys() }
-            })?;
-            self.check_keys()?;
-        }
-        Ok(())
+    /// One more, for another thread.
+    pub fn sibling(&self) -> Self {
+        Self::new(
+            &self.order,
+            self.field.as_ref().map_or(Method::Host, Method::Encoded),
+            self.memory,
+        )
     }
 
-    fn check_keys(&mut self) -> Result<()> {
-        if self.keys.len() < 2 {
+    /// Takes the next key of one partition. If `must_tie`, it must equal the one before.
+    #[inline(always)]
+    pub fn push(&mut self, key: &[u8], must_tie: bool) -> Result<()> {
+        self.expect(key, if must_tie { Expected::Equal } else { Expected::NotLess })
+    }
+
+    /// Takes two keys of the same partition, whatever came before them.
+    pub fn push_pair(&mut self, first: &[u8], second: &[u8]) -> Result<()> {
+        self.expect(first, Expected::Anything)?;
+        self.expect(second, Expected::NotLess)
+    }
+
+    #[inline(always)]
+    fn expect(&mut self, key: &[u8], expected: Expected) -> Result<()> {
+        match self.keys.last() {
+            Some(last) if last == key => return Ok(()),
+            Some(_) => self.expected.push(expected),
+            None => {}
+        }
+        self.keys.push(key)?;
+        if self.keys.is_within(self.memory) { Ok(()) } else { self.ask_host() }
+    }
+
+    /// Ends a row of keys, and returns whether all rows so far were in the comparator's order.
+    pub fn finish(&mut self) -> Result<bool> {
+        self.ask_host()?;
+        self.keys.clear();
+        Ok(!self.has_failed)
+    }
+
+    #[inline(never)]
+    fn ask_host(&mut self) -> Result<()> {
+        if self.expected.is_empty() {
             return Ok(());
         }
-        self.signs.resize(self.keys.len() - 1, 0);
-        self.comparator.compare_neighbours(&self.keys, &mut self.signs)?;
-        for (index, &sign) in self.signs.iter().enumerate().filter(|(_, sign)| **sign >= 0) {
-            let (first, second) = (self.keys.get(index), self.keys.get(index + 1));
-            if sign > 0 {
-                return self.fail(first, second, "the job's comparator puts the second first");
-            }
-            // Telling equal keys apart would take them out of their collected order.
-            if first != second && self.sort_key(first)? != self.sort_key(second)? {
-                return self.fail(first, second, "the job's comparator finds them equal");
+        if !self.has_failed {
+            self.signs.resize(self.expected.len(), 0);
+            self.order.comparator.compare_neighbours(&self.keys, &mut self.signs)?;
+            if let Some(index) = self.first_disagreement()? {
+                self.has_failed = true;
+                self.order.hand_over(&[self.keys.get(index), self.keys.get(index + 1)])?;
             }
         }
+        self.expected.clear();
         self.keys.keep_last();
         Ok(())
     }
 
-    fn sort_key(&self, key: &[u8]) -> Result<Option<Vec<u8>>> {
-        let mut sort_key = Vec::new();
-        Ok(self.layout.encode(key, &mut sort_key)?.then_some(sort_key))
+    fn first_disagreement(&mut self) -> Result<Option<usize>> {
+        for index in 0..self.expected.len() {
+            let agrees = match (self.expected[index], self.signs[index]) {
+                (Expected::Anything, _) | (Expected::Equal, 0) | (Expected::NotLess, ..0) => true,
+                // Telling equal keys apart would take them out of their collected order.
+                (Expected::NotLess, 0) => self.guess_ties(index)?,
+                _ => false,
+            };
+            if !agrees {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
-    fn fail(&self, first: &[u8], second: &[u8], verdict: &str) -> Result<()> {
-        let (first, second) = (self.comparator.describe(first)?, self.comparator.describe(second)?);
-        Err(Error::Layout(format!("it puts {first} before {second}, but {verdict}")))
-    }
-}
-
-impl Sink for LayoutCheck<&mut (dyn Sink + '_)> {
-    fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
-        self.check(chunk)?;
-        self.inner.write(chunk)
-    }
-}
-
-impl Source for LayoutCheck<Box<dyn Source + '_>> {
-    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        self.inner.fill(chunk)?;
-        self.check(chunk)
+    fn guess_ties(&mut self, index: usize) -> Result<bool> {
+        let Some(field) = &self.field else { return Ok(false) };
+        for (offset, sort_key) in self.sort_keys.iter_mut().enumerate() {
+            sort_key.clear();
+            field.encode(self.keys.get(index + offset), sort_key)?;
+        }
+        Ok(self.sort_keys[0] == self.sort_keys[1])
     }
 }

@@ -1,9 +1,10 @@
 //! Builds the sort key of a key, field by field.
 
-use super::field::{Field, Kind};
+use super::cell;
+use super::field::{Field, Kind, MAX_RANKED};
 use super::sort_key::{
-    invert, push_double, push_float, push_integer, push_modified_utf8, push_short_string,
-    push_string,
+    invert, order_as_utf16, push_double, push_float, push_integer, push_modified_utf8,
+    push_short_string, push_string,
 };
 use crate::error::Result;
 use crate::memory::reserve;
@@ -13,13 +14,19 @@ use crate::record::vint;
 const MAX_GROWTH: usize = 3;
 
 impl Field {
-    /// Appends the sort key of `key`, and returns whether the key fits.
+    /// Appends the sort key of `key` as far as the key fits, and returns whether all of it does.
     #[inline]
     pub fn encode(&self, key: &[u8], out: &mut Vec<u8>) -> Result<bool> {
-        let parts = if let Kind::Delimited(delimited) = &self.kind { delimited.parts() } else { 1 };
+        let parts = match &self.kind {
+            Kind::Delimited(delimited) => delimited.parts(),
+            Kind::Ranked(..) => 2,
+            _ => 1,
+        };
         // Growing later would abort the JVM where this fails.
         reserve(out, MAX_GROWTH * parts * key.len())?;
-        Ok(Encoder { rest: key, out, items_left: key.len() + 1024 }.field(self).is_some())
+        Ok(Encoder { rest: key, out, items_left: key.len() + 1024, flag: false }
+            .field(self)
+            .is_some())
     }
 }
 
@@ -28,6 +35,8 @@ struct Encoder<'a> {
     out: &'a mut Vec<u8>,
     /// Array items can be empty, so their count is bounded apart from the key's length.
     items_left: usize,
+    /// The last flag that has no condition itself.
+    flag: bool,
 }
 
 impl<'a> Encoder<'a> {
@@ -42,8 +51,16 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn flagged(&mut self, field: &Field) -> Option<()> {
+        match (field.condition, &field.kind) {
+            (Some(condition), _) if condition != self.flag => return Some(()),
+            (None, Kind::Flag) => self.flag = *self.rest.first()? != 0,
+            _ => {}
+        }
         let start = self.out.len();
         self.value(&field.kind)?;
+        if field.is_utf16 {
+            order_as_utf16(&mut self.out[start..]);
+        }
         if field.skipped {
             self.out.truncate(start);
         } else if field.descending {
@@ -58,6 +75,10 @@ impl<'a> Encoder<'a> {
             Kind::Fixed(len) => {
                 let bytes = self.take(*len)?;
                 self.out.extend_from_slice(bytes);
+            }
+            Kind::Flag => {
+                let [byte] = self.array()?;
+                self.out.push(byte);
             }
             Kind::Signed(8) => {
                 let number = i64::from_be_bytes(self.array()?);
@@ -94,6 +115,16 @@ impl<'a> Encoder<'a> {
             Kind::TailAfterVint => push_string(self.text_tail()?, self.out),
             Kind::Delimited(delimited) => delimited.encode(self.text_tail()?, self.out)?,
             Kind::Record(fields) => fields.iter().try_for_each(|field| self.field(field))?,
+            Kind::Ranked(fields, ranking) => self.ranked(fields, ranking)?,
+            Kind::Cell { has_sequence_id } => {
+                cell::encode(self.tail(0)?, *has_sequence_id, self.out)?
+            }
+            Kind::PigDouble => {
+                let number =
+                    Some(f64::from_be_bytes(self.array()?)).filter(|number| !number.is_nan())?;
+                push_double(number + 0.0, self.out);
+            }
+            Kind::Pig(key) => key.encode(self.tail(0)?, self.out)?,
             Kind::AvroUnion(branches) => {
                 let branch = self.zigzag()?;
                 push_integer(branch, self.out);
@@ -101,6 +132,24 @@ impl<'a> Encoder<'a> {
             }
             Kind::AvroArray(item) => self.avro_array(item)?,
         }
+        Some(())
+    }
+
+    /// Encodes the fields as they come, and then puts their sort keys in the order of `ranking`.
+    #[inline(never)]
+    fn ranked(&mut self, fields: &[Field], ranking: &[usize]) -> Option<()> {
+        let (start, mut bounds) = (self.out.len(), [0; MAX_RANKED + 1]);
+        for (field, end) in fields.iter().zip(&mut bounds[1..]) {
+            self.field(field)?;
+            *end = (self.out.len() - start) as u32;
+        }
+        let end = self.out.len();
+        for &index in ranking {
+            self.out.extend_from_within(
+                start + bounds[index] as usize..start + bounds[index + 1] as usize,
+            );
+        }
+        self.out.drain(start..end);
         Some(())
     }
 

@@ -3,9 +3,13 @@
 //! The host sends it as integers: `kind, flags, arguments`, a container's fields after it.
 
 use super::delimited::{Delimited, Part};
+use super::pig::{PigComparator, PigKey};
 
 const DESCENDING: i32 = 1;
 const SKIPPED: i32 = 2;
+const IF_SET: i32 = 4;
+const IF_CLEAR: i32 = 8;
+const UTF16: i32 = 16;
 
 /// The same as those of `KeyField.Kind` in the shim.
 mod code {
@@ -27,19 +31,33 @@ mod code {
     pub const AVRO_UNION: usize = 15;
     pub const AVRO_ARRAY: usize = 16;
     pub const DELIMITED: usize = 17;
+    pub const FLAG: usize = 18;
+    pub const RANKED: usize = 19;
+    pub const PIG: usize = 20;
+    pub const CELL: usize = 21;
+    pub const PIG_DOUBLE: usize = 22;
 }
 
 /// Encoding recurses through containers, so their nesting is bounded.
 const MAX_DEPTH: usize = 64;
 
+/// `KeyLayout` in the shim knows this.
+pub(super) const MAX_RANKED: usize = 64;
+
 pub struct Field {
     pub(super) kind: Kind,
     pub(super) descending: bool,
     pub(super) skipped: bool,
+    /// Whether its UTF-8 is ordered as Java orders strings.
+    pub(super) is_utf16: bool,
+    /// The field is there only if the last flag has this value.
+    pub(super) condition: Option<bool>,
 }
 
 pub(super) enum Kind {
     Fixed(usize),
+    /// A byte on which the presence of later fields may depend.
+    Flag,
     /// A big-endian integer of this many bytes.
     Signed(usize),
     Float,
@@ -59,9 +77,17 @@ pub(super) enum Kind {
     AvroDouble,
     AvroBytes,
     Record(Vec<Field>),
+    /// Fields, and their indexes in the order in which they count.
+    Ranked(Vec<Field>, Vec<usize>),
     AvroUnion(Vec<Field>),
     AvroArray(Box<Field>),
     Delimited(Delimited),
+    Pig(PigKey),
+    /// As `<` compares: -0.0 equals 0.0, and NaN has no place.
+    PigDouble,
+    Cell {
+        has_sequence_id: bool,
+    },
 }
 
 impl Field {
@@ -110,9 +136,36 @@ impl Words<'_> {
                 let separator = self.list(|words| u8::try_from(words.number()?).ok())?;
                 Kind::Delimited(Delimited::new(separator, self.list(Self::part)?)?)
             }
+            code::FLAG => Kind::Flag,
+            code::RANKED => {
+                let (fields, ranking) =
+                    (self.list(|words| words.field(depth + 1))?, self.list(Self::number)?);
+                let is_permutation = ranking.len() == fields.len()
+                    && (0..fields.len()).all(|index| ranking.contains(&index));
+                (is_permutation && fields.len() <= MAX_RANKED)
+                    .then_some(Kind::Ranked(fields, ranking))?
+            }
+            code::CELL => Kind::Cell { has_sequence_id: self.number()? != 0 },
+            code::PIG_DOUBLE => Kind::PigDouble,
+            code::PIG => Kind::Pig(self.pig_key()?),
             _ => return None,
         };
-        Some(Field { kind, descending: flags & DESCENDING != 0, skipped: flags & SKIPPED != 0 })
+        let has = |flag: i32| flags & flag != 0;
+        Some(Field {
+            kind,
+            descending: has(DESCENDING),
+            skipped: has(SKIPPED),
+            is_utf16: has(UTF16),
+            condition: has(IF_SET | IF_CLEAR).then(|| has(IF_SET)),
+        })
+    }
+
+    fn pig_key(&mut self) -> Option<PigKey> {
+        let comparators = [PigComparator::Bytes, PigComparator::Tuple, PigComparator::SecondaryKey];
+        let (comparator, has_secondary) = (*comparators.get(self.number()?)?, self.number()? != 0);
+        let mut directions = || self.list(|words| Some(words.number()? != 0));
+        let (descending, secondary) = (directions()?, directions()?);
+        Some(PigKey { comparator, descending, secondary: has_secondary.then_some(secondary) })
     }
 
     fn part(&mut self) -> Option<Part> {

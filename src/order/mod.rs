@@ -1,28 +1,32 @@
 //! Native key orders. Each maps a key to a *sort key*, whose plain byte order is the job's order.
 
+mod cell;
 mod check;
 mod delimited;
 mod encode;
 mod field;
+mod pig;
 pub mod prefix;
+mod sample;
 mod sort_key;
 mod winners;
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crate::config::{Config, OrderSource};
 use crate::error::{Error, Result};
-use crate::host::Comparator;
+use crate::host::{Comparator, Keys};
 use crate::record::{Record, vint};
-pub use check::LayoutCheck;
+pub use check::Check;
 pub use field::Field;
 use field::Kind;
+pub use sample::{Sample, WORTH_A_GUESS};
+use winners::MergeNumbers;
 pub use winners::Winners;
 
-/// An order whose sort key lies in the key itself, so nothing is built or stored. Under it, only
-/// identical keys are equal.
+/// An order whose sort key lies in the key itself, so nothing is built or stored.
 #[derive(Clone, Copy)]
 pub struct Direct {
     /// The bytes to pass over; `None` for a vint.
@@ -35,8 +39,15 @@ impl Direct {
     /// The byte order of whole keys.
     pub const BYTES: Self = Self { header: Some(0), flip: 0 };
 
-    fn of(field: &Field) -> Option<Self> {
+    /// Unless the fields are `exact`, a key may have more bytes than they describe, or fewer.
+    fn of(field: &Field, exact: bool) -> Option<Self> {
         let (header, flip) = match (&field.kind, field.descending) {
+            _ if field.skipped || field.is_utf16 || field.condition.is_some() => return None,
+            (Kind::Record(fields), false) if fields.len() == 1 => {
+                return Self::of(&fields[0], exact);
+            }
+            (Kind::Tail(0), false) => (Some(0), 0),
+            _ if !exact => return None,
             (Kind::TailAfterVint, false) => (None, 0),
             (Kind::Tail(header), false) => (Some(*header), 0),
             (Kind::Fixed(_), false) => (Some(0), 0),
@@ -66,35 +77,48 @@ pub enum Method<'a> {
 
 pub struct KeyOrder {
     source: OrderSource,
-    field: Option<Arc<Field>>,
+    /// Not set until the host has seen a sample, if it wants one.
+    field: OnceLock<Option<Arc<Field>>>,
     comparator: Arc<dyn Comparator>,
     handed_to_host: AtomicBool,
+    merge_numbers: MergeNumbers,
 }
 
 impl KeyOrder {
     pub fn new(config: &Config, comparator: Arc<dyn Comparator>) -> Result<Self> {
         let field = match config.order_source {
-            OrderSource::Host => None,
-            _ => Some(Arc::new(
-                Field::parse(&config.key_fields).ok_or(Error::Malformed("key description"))?,
-            )),
+            OrderSource::Inferred => OnceLock::new(),
+            _ => parse(&config.key_fields)?.into(),
         };
-        Ok(Self {
-            source: config.order_source,
-            field,
-            comparator,
-            handed_to_host: AtomicBool::new(false),
-        })
+        let (handed_to_host, merge_numbers) = Default::default();
+        Ok(Self { source: config.order_source, field, comparator, handed_to_host, merge_numbers })
+    }
+
+    /// Whether `infer` must come before the first sort or merge.
+    pub fn awaits_sample(&self) -> bool {
+        self.field.get().is_none()
+    }
+
+    /// Lets the host guess the key's fields, unless that has been settled.
+    pub fn infer(&self, sample: &Sample) -> Result<()> {
+        if self.awaits_sample() {
+            let field = parse(&self.comparator.infer(sample.keys())?)?;
+            self.field.get_or_init(|| field);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn native_field(&self) -> Option<&Arc<Field>> {
+        self.field.get()?.as_ref().filter(|_| !self.handed_to_host.load(Ordering::Relaxed))
     }
 
     /// How to order now. What was sorted natively before a hand-over is in the host's order too.
     pub fn method(&self) -> Method<'_> {
-        match &self.field {
-            Some(field) if !self.handed_to_host.load(Ordering::Relaxed) => Direct::of(field)
-                .filter(|_| self.source == OrderSource::Exact)
-                .map_or(Method::Encoded(field), Method::Direct),
-            _ => Method::Host,
-        }
+        self.native_field().map_or(Method::Host, |field| {
+            Direct::of(field, self.source == OrderSource::Exact)
+                .map_or(Method::Encoded(field), Method::Direct)
+        })
     }
 
     /// The job's own comparator.
@@ -102,44 +126,49 @@ impl KeyOrder {
         &self.comparator
     }
 
-    /// A declared layout, with the comparator that must check it.
-    pub fn declared_layout(&self) -> Option<(Arc<Field>, Arc<dyn Comparator>)> {
-        let layout = self.field.clone().filter(|_| self.source == OrderSource::Declared);
-        layout.map(|layout| (layout, self.comparator.clone()))
+    /// Whether the comparator must check each native sort and merge.
+    pub fn is_guess(&self) -> bool {
+        matches!(self.source, OrderSource::Declared | OrderSource::Inferred)
     }
 
-    /// Whether records carry a sort key in the buffer. It is empty after a hand-over.
+    /// Whether keys with different bytes may be equal, now or after a hand-over.
+    pub fn keys_may_tie(&self) -> bool {
+        self.is_guess() || !matches!(self.method(), Method::Direct(_))
+    }
+
+    /// Whether records carry a sort key in a new buffer. In an older one it is empty after a hand-over.
     pub fn stores_sort_keys(&self) -> bool {
-        self.field.is_some() && !matches!(self.method(), Method::Direct(_))
+        matches!(self.method(), Method::Encoded(_))
     }
 
-    /// Sees a key before any sort does, and builds its sort key. A key that does not fit its fields
-    /// hands the task to the host's comparator, or fails a declared layout.
+    /// Whether `admit` must see each key before a merge does.
+    pub fn screens_keys(&self) -> bool {
+        self.stores_sort_keys() && !self.is_guess()
+    }
+
+    /// Builds the sort key of `key`. A key that does not fit a known order hands the task to the host's
+    /// comparator. Under a guess it keeps what fits, and the check decides.
     #[inline]
     pub fn admit(&self, key: &[u8], sort_key: &mut Vec<u8>) -> Result<()> {
         sort_key.clear();
-        match &self.field {
-            Some(field) if !self.handed_to_host.load(Ordering::Relaxed) => {
-                if !field.encode(key, sort_key)? {
-                    sort_key.clear();
-                    return self.reject(key);
-                }
-                Ok(())
+        match self.native_field() {
+            Some(field) if !field.encode(key, sort_key)? && !self.is_guess() => {
+                self.hand_over(&[key])
             }
             _ => Ok(()),
         }
     }
 
     #[cold]
-    fn reject(&self, key: &[u8]) -> Result<()> {
-        if self.source == OrderSource::Declared {
-            let key = self.comparator.describe(key)?;
-            return Err(Error::Layout(format!("this key is too short for it: {key}")));
-        }
+    fn hand_over(&self, because_of: &[&[u8]]) -> Result<()> {
         if self.handed_to_host.swap(true, Ordering::Relaxed) {
-            Ok(())
-        } else {
-            self.comparator.take_over()
+            return Ok(());
         }
+        self.comparator.take_over(&Keys::of(because_of)?)
     }
+}
+
+fn parse(description: &[i32]) -> Result<Option<Arc<Field>>> {
+    let field = || Field::parse(description).ok_or(Error::Malformed("key description"));
+    Ok((!description.is_empty()).then(field).transpose()?.map(Arc::new))
 }

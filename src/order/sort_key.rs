@@ -45,6 +45,15 @@ fn push_escaped(byte: u8, out: &mut Vec<u8>) {
     if byte > 1 { out.push(byte) } else { out.extend([1, byte + 1]) }
 }
 
+/// Turns the byte order of UTF-8 into that of UTF-16, in which the characters from U+E000 to U+FFFF
+/// follow the surrogates. Their first bytes move above those of all longer characters.
+#[inline]
+pub fn order_as_utf16(string: &mut [u8]) {
+    if !string.is_ascii() {
+        string.iter_mut().filter(|byte| matches!(byte, 0xee | 0xef)).for_each(|byte| *byte += 7);
+    }
+}
+
 /// Modified UTF-8 sorts as UTF-16 does, except that it writes the character 0 as `c0 80`.
 pub fn push_modified_utf8(mut bytes: &[u8], out: &mut Vec<u8>) {
     loop {

@@ -1,13 +1,29 @@
 //! A merge whose comparisons the host makes. It holds a window of keys from each run, and answers
 //! with the runs that win, until one of the windows is used up.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use super::KeyOrder;
 use crate::error::{Error, Result};
-use crate::host::{Comparator, Keys};
+use crate::host::Keys;
+use crate::monitor::lock;
+
+/// Tells the host's merges apart. When a guess fails, two threads may each begin one.
+#[derive(Default)]
+pub struct MergeNumbers(Mutex<Vec<usize>>);
+
+impl MergeNumbers {
+    fn take(&self) -> usize {
+        let mut taken = lock(&self.0);
+        let free = (0..taken.len()).find(|number| !taken.contains(number)).unwrap_or(taken.len());
+        taken.push(free);
+        free
+    }
+}
 
 pub struct Winners {
-    comparator: Arc<dyn Comparator>,
+    order: Arc<KeyOrder>,
+    number: usize,
     memory: usize,
     runs: usize,
     /// The runs that have had their first window.
@@ -20,15 +36,16 @@ pub struct Winners {
 }
 
 impl Winners {
-    pub fn new(comparator: Arc<dyn Comparator>, memory: usize) -> Self {
+    pub fn new(order: Arc<KeyOrder>, memory: usize) -> Self {
+        let number = order.merge_numbers.take();
         let (window, winners) = Default::default();
-        Self { comparator, memory, runs: 0, started: 0, window, undecided: 0, winners, next: 0 }
+        Self { order, number, memory, runs: 0, started: 0, window, undecided: 0, winners, next: 0 }
     }
 
     pub fn begin(&mut self, runs: usize) -> Result<()> {
         self.winners.clear();
         (self.runs, self.started, self.undecided, self.next) = (runs, 0, 0, 0);
-        self.comparator.begin_merge(runs)
+        self.order.comparator.begin_merge(self.number, runs)
     }
 
     /// The run whose record comes next. The caller takes that record before it asks again.
@@ -58,7 +75,8 @@ impl Winners {
             load(run, &mut self.window, self.memory / self.runs)?;
             self.undecided += self.window.len();
             self.winners.resize(self.undecided, 0);
-            let decided = self.comparator.merge(run, &self.window, &mut self.winners)?;
+            let decided =
+                self.order.comparator.merge(self.number, run, &self.window, &mut self.winners)?;
             self.winners.truncate(decided);
             self.undecided -= self.winners.len();
         }
@@ -67,5 +85,11 @@ impl Winners {
             return Err(Error::Malformed("merge order"));
         }
         Ok(())
+    }
+}
+
+impl Drop for Winners {
+    fn drop(&mut self) {
+        lock(&self.order.merge_numbers.0).retain(|&number| number != self.number);
     }
 }

@@ -23,12 +23,15 @@ use crate::host::{Host, SegmentInput};
 use crate::memory::trim_allocator;
 use crate::merge::{INPUT_MEMORY, Merger};
 use crate::monitor::{Monitor, lock};
-use crate::order::{KeyOrder, Method};
+use crate::order::{KeyOrder, Method, Sample, WORTH_A_GUESS};
 use crate::spill::{Expander, HeldRun, LargeValues, Run, Spill, SpillSettings, SpillStore};
 use crate::stream::{Chunk, Sink};
 
 /// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
 const RAW_ALLOWANCE: f64 = 1.35;
+
+/// The sample of keys comes from the first so many segments.
+const SAMPLED_MAPS: usize = 16;
 
 /// What is known of a segment before its bytes.
 #[derive(Clone, Copy)]
@@ -61,10 +64,12 @@ struct Runs {
     last_number: u64,
     held: Vec<MapRun>,
     spilled: Vec<MapRun>,
+    sample: Sample,
 }
 
 pub struct Shuffle {
     codec: Codec,
+    maps: usize,
     budget: Budget,
     host: Arc<dyn Host>,
     merger: Merger,
@@ -90,6 +95,7 @@ impl Shuffle {
         let order = Arc::new(KeyOrder::new(config, host.clone())?);
         Ok(Self {
             codec: config.codec,
+            maps,
             large_values: Arc::new(LargeValues::new(spills.clone())),
             merger: Merger { order, spills, monitor, host_memory: budget.host },
             budget,
@@ -108,7 +114,16 @@ impl Shuffle {
     pub fn fetch(&self, segment: Segment, input: &mut dyn SegmentInput) -> Result<u64> {
         let mut large_values = Vec::new();
         catching(|| {
-            let (run, spilled_records) = self.store(segment, input, &mut large_values)?;
+            let is_sampled = self.merger.order.awaits_sample()
+                && !self.with_runs(|runs| runs.sample.is_full())?;
+            let keys = Sample::KEYS / self.maps.clamp(1, SAMPLED_MAPS);
+            let mut sample = is_sampled.then(|| Sample::new(keys, segment.raw_len as usize));
+            let (run, spilled_records) =
+                self.store(segment, input, &mut large_values, &mut sample)?;
+            // The job's code sees no key before its checksum has held.
+            if let Some(sample) = sample {
+                self.with_runs(|runs| runs.sample.append(&sample))??;
+            }
             let (records, large_values) =
                 (MapRun { first_map: segment.map, run }, large_values.clone());
             self.with_runs(|runs| {
@@ -126,6 +141,7 @@ impl Shuffle {
         segment: Segment,
         input: &mut dyn SegmentInput,
         large_values: &mut Vec<u64>,
+        sample: &mut Option<Sample>,
     ) -> Result<(Run, u64)> {
         let Merger { order, spills, monitor, .. } = &self.merger;
         let mut produce = |sink: &mut dyn Sink| {
@@ -140,6 +156,9 @@ impl Shuffle {
                 if chunk.is_empty() {
                     drop(parser);
                     return stored.finish();
+                }
+                if let Some(sample) = sample {
+                    sample.scan(&chunk.data, 0)?;
                 }
                 sink.write(&mut chunk)?;
                 monitor.tick()?;
@@ -182,6 +201,10 @@ impl Shuffle {
         runs.spilled.len() >= 2 * self.budget.width
     }
 
+    fn infer_order(&self) -> Result<()> {
+        self.merger.order.infer(&self.with_runs(|runs| mem::take(&mut runs.sample))?)
+    }
+
     /// Merges the committed segments that are in memory to disk, through the host's combiner if
     /// `combines`. Only one merge may run at a time.
     pub fn merge_held(&self, combines: bool) -> Result<()> {
@@ -190,6 +213,7 @@ impl Shuffle {
         else {
             return Ok(());
         };
+        self.infer_order()?;
         let run =
             if combines { self.combine_to_disk(runs) } else { self.merger.merge_to_disk(runs) }?;
         self.with_runs(|runs| runs.spilled.push(MapRun { first_map, run }))
@@ -206,7 +230,7 @@ impl Shuffle {
             chunk: self.budget.chunk,
             monitor,
         };
-        Spill::write(spills, size, |sink| combine.run(self.merger.checked(merged), sink))
+        Spill::write(spills, size, |sink| combine.run(merged, sink))
     }
 
     /// Merges the smallest runs on disk while there are far too many, so that little of that work is left
@@ -218,6 +242,7 @@ impl Shuffle {
             runs.spilled.drain(..count).collect()
         };
         while let (Some(first_map), mut runs) = in_map_order(self.with_runs(take_smallest)?) {
+            self.infer_order()?;
             self.merger.narrow(&mut runs, self.budget.merge_limits(0))?;
             let run = self.merger.merge_to_disk(runs)?;
             self.with_runs(|runs| runs.spilled.push(MapRun { first_map, run }))?;
@@ -228,12 +253,20 @@ impl Shuffle {
     /// Whether the last merge runs none of the job's code, so that it may run beside the reducer.
     pub fn may_merge_ahead(&self) -> bool {
         let order = &self.merger.order;
-        !matches!(order.method(), Method::Host) && order.declared_layout().is_none()
+        !matches!(order.method(), Method::Host) && !order.is_guess()
     }
 
     /// Starts the last merge, once all segments are committed, and returns the size of its records. If
     /// `has_thread`, the host must lend one to `merge_ahead`.
     pub fn begin_merge(&self, has_thread: bool) -> Result<u64> {
+        self.with_runs(|runs| {
+            let size: u64 =
+                runs.held.iter().chain(&runs.spilled).map(|records| records.run.raw_size()).sum();
+            if size < WORTH_A_GUESS as u64 {
+                runs.sample = Sample::default();
+            }
+        })?;
+        self.infer_order()?;
         let size_of = |records: &MapRun| {
             records.run.stored_size() as usize + records.run.reader_memory() + INPUT_MEMORY
         };
@@ -241,7 +274,6 @@ impl Shuffle {
         if held > self.budget.kept {
             self.merge_held(false)?;
             held = 0;
-            trim_allocator();
         }
         let (mut spilled, mut kept) =
             self.with_runs(|runs| (mem::take(&mut runs.spilled), mem::take(&mut runs.held)))?;
@@ -257,10 +289,10 @@ impl Shuffle {
             runs.append(&mut in_map_order(kept).1);
             runs
         };
+        // The reducer is about to get its whole heap back.
+        trim_allocator();
         let size = runs.iter().map(Run::raw_size).sum::<u64>() + self.large_values.raw_size();
-        let merged = self
-            .merger
-            .checked(self.merger.merge(runs.into_iter().map(Run::into_source).collect())?);
+        let merged = self.merger.merge(runs.into_iter().map(Run::into_source).collect())?;
         self.output.begin(Box::new(Expander::new(merged, &self.large_values)), has_thread);
         Ok(size)
     }

@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
     /// Returns the end and the number of the whole records at the start of `data`. The order sees each
     /// key now, so that no merge meets one that it cannot place.
     fn admit_records(&mut self, data: &[u8]) -> Result<(usize, u64)> {
-        let (mut at, mut records, admits) = (0, 0, self.order.stores_sort_keys());
+        let (mut at, mut records, admits) = (0, 0, self.order.screens_keys());
         while let Ok(record) = Record::read(data, at) {
             if admits {
                 self.order.admit(record.key_in(data), &mut self.sort_key)?;

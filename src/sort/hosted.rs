@@ -9,40 +9,45 @@ use std::sync::Arc;
 use super::native::NativeSorter;
 use super::{Sorter, prefetch_ahead, record_of};
 use crate::error::{Error, Result};
-use crate::host::{Comparator, Keys};
-use crate::order::Winners;
+use crate::host::Keys;
 use crate::order::prefix::{self, Prefix};
+use crate::order::{KeyOrder, Winners};
 
 /// It leaves each entry with a rank. Entries of the same rank have equal keys, so the host sees
 /// only the first of them from then on.
 pub struct HostSorter<'a> {
-    by_bytes: NativeSorter<'a>,
+    /// Sorts by the keys' bytes.
+    pub native: NativeSorter<'a>,
     memory: usize,
     keys: Keys,
     answers: Vec<i32>,
-    comparator: Arc<dyn Comparator>,
+    order: Arc<KeyOrder>,
     /// Whether the last sort merged slices, after which equal keys may have different ranks.
     has_merged: bool,
 }
 
 impl<'a> HostSorter<'a> {
-    pub fn new(by_bytes: NativeSorter<'a>, memory: usize, comparator: Arc<dyn Comparator>) -> Self {
+    pub fn new(native: NativeSorter<'a>, memory: usize, order: Arc<KeyOrder>) -> Self {
         let (keys, answers) = Default::default();
-        Self { by_bytes, memory, keys, answers, comparator, has_merged: false }
+        Self { native, memory, keys, answers, order, has_merged: false }
+    }
+
+    pub fn sibling(&self) -> Result<Self> {
+        Ok(Self::new(self.native.sibling()?, self.memory, self.order.clone()))
     }
 
     /// Sorts as many of the first entries as fit the memory, and returns how many.
     fn sort_slice(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<usize> {
         let len = fitting_keys(bytes, entries, self.memory);
         let entries = &mut entries[..len];
-        self.by_bytes.sort(bytes, entries)?;
+        self.native.sort(bytes, entries)?;
         self.keys.clear();
         for (index, &entry) in entries.iter().enumerate() {
             prefetch_ahead(bytes, entries, index);
             self.keys.push(record_of(bytes, entry).key_in(bytes))?;
         }
         self.answers.resize(len, 0);
-        self.comparator.sort(&self.keys, &mut self.answers)?;
+        self.order.comparator().sort(&self.keys, &mut self.answers)?;
         for answer in &mut self.answers {
             let tie = *answer >> 31;
             let entry =
@@ -65,7 +70,7 @@ impl<'a> HostSorter<'a> {
         entries: &mut [Prefix],
         mut slices: Vec<Range<usize>>,
     ) -> Result<()> {
-        let mut winners = Winners::new(self.comparator.clone(), self.memory);
+        let mut winners = Winners::new(self.order.clone(), self.memory);
         winners.begin(slices.len())?;
         let mut rank = 0;
         while let Some(slice) = winners.next(|slice, window, memory| {
@@ -75,13 +80,13 @@ impl<'a> HostSorter<'a> {
             slices[slice].start += len;
             rank += 1;
         }
-        self.by_bytes.sort_prefixes(entries)
+        self.native.sort_prefixes(entries)
     }
 }
 
 impl<'a> Sorter<'a> for HostSorter<'a> {
     fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
-        unreachable!("the host's comparator serves one thread")
+        Ok(Box::new(self.sibling()?))
     }
 
     fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
@@ -111,7 +116,7 @@ impl<'a> Sorter<'a> for HostSorter<'a> {
         while !entries.is_empty() {
             gather_ranks(bytes, entries, &mut self.keys, self.memory)?;
             self.answers.resize(self.keys.len() - 1, 0);
-            self.comparator.compare_neighbours(&self.keys, &mut self.answers)?;
+            self.order.comparator().compare_neighbours(&self.keys, &mut self.answers)?;
             for &sign in &self.answers {
                 rank += usize::from(sign != 0);
                 let len = set_first_rank(entries, rank);

@@ -1,5 +1,6 @@
 //! Turns a buffer into a source of sorted records.
 
+mod checked;
 mod grouped;
 mod hosted;
 mod native;
@@ -7,6 +8,9 @@ mod plain;
 mod radix;
 mod short_key;
 
+use std::sync::Arc;
+
+use checked::CheckedSorter;
 use hosted::HostSorter;
 use native::NativeSorter;
 
@@ -15,12 +19,12 @@ use crate::error::Result;
 use crate::memory::{prefetch, prefetch_stream};
 use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
-use crate::order::{Direct, KeyOrder, Method};
+use crate::order::{Check, Direct, KeyOrder, Method};
 use crate::record::{Record, batch};
 use crate::stream::Source;
 
 pub struct SortPlan<'a> {
-    pub order: &'a KeyOrder,
+    pub order: &'a Arc<KeyOrder>,
     pub scratch_memory: usize,
     pub host_memory: usize,
     /// Sorts everything before the first record is read. Otherwise each partition is sorted when
@@ -52,7 +56,8 @@ pub fn sort<'a>(
     monitor: &'a Monitor,
 ) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
     let (mut parts, log) = buffer.seal()?;
-    let (keys, by_host) = match plan.order.method() {
+    let method = plan.order.method();
+    let (keys, by_host) = match method {
         Method::Direct(direct) => (SortKeyPlace::InKey(direct), false),
         Method::Encoded(_) => (SortKeyPlace::AfterRecord, false),
         Method::Host => (SortKeyPlace::InKey(Direct::BYTES), true),
@@ -61,7 +66,12 @@ pub fn sort<'a>(
     let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Prefix>());
     let native = NativeSorter::new(keys, scratch, monitor)?;
     let sorter: Box<dyn Sorter<'a>> = if by_host {
-        Box::new(HostSorter::new(native, plan.host_memory, plan.order.comparator().clone()))
+        Box::new(HostSorter::new(native, plan.host_memory, plan.order.clone()))
+    } else if plan.order.is_guess() {
+        // Two such sorts may run at once.
+        let memory = plan.host_memory / 2;
+        let host = HostSorter::new(native, memory, plan.order.clone());
+        Box::new(CheckedSorter::new(host, Check::new(plan.order, method, memory)))
     } else {
         Box::new(native)
     };
@@ -76,7 +86,7 @@ pub fn sort<'a>(
         )?));
     }
     let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, sizes, monitor);
-    // The host merges one thing at a time, and a merge of runs may be about to start.
+    // A merge of runs may be about to start, and will need the host's memory.
     if plan.eager || by_host {
         records.sort_all()?;
     }

@@ -17,7 +17,7 @@ const WORTH_REPORTING: usize = 1 << 16;
 const WORTH_SKIPPING: usize = 4;
 
 pub struct NativeSorter<'a> {
-    keys: SortKeyPlace,
+    pub keys: SortKeyPlace,
     radix: Radix,
     /// Ranges whose ties are still to be settled. It stands in for recursion on key length.
     open: Vec<Level>,
@@ -33,6 +33,10 @@ struct Level {
 impl<'a> NativeSorter<'a> {
     pub fn new(keys: SortKeyPlace, scratch_len: usize, monitor: &'a Monitor) -> Result<Self> {
         Ok(Self { keys, radix: Radix::new(scratch_len)?, open: Vec::new(), monitor })
+    }
+
+    pub fn sibling(&self) -> Result<Self> {
+        Self::new(self.keys, self.radix.scratch_len(), self.monitor)
     }
 
     #[inline(always)]
@@ -68,7 +72,7 @@ impl<'a> NativeSorter<'a> {
         }
     }
 
-    fn load_prefixes(&self, bytes: &[u8], tied: &mut [Prefix], depth: usize) {
+    pub fn load_prefixes(&self, bytes: &[u8], tied: &mut [Prefix], depth: usize) {
         for index in 0..tied.len() {
             prefetch_ahead(bytes, tied, index);
             let key = self.locate(bytes, tied[index]);
@@ -80,7 +84,7 @@ impl<'a> NativeSorter<'a> {
 
 impl<'a> Sorter<'a> for NativeSorter<'a> {
     fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
-        Ok(Box::new(Self::new(self.keys, self.radix.scratch_len(), self.monitor)?))
+        Ok(Box::new(self.sibling()?))
     }
 
     fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {

@@ -85,7 +85,8 @@ impl Chunk {
         }
     }
 
-    /// Assigns the bytes appended since the last call, which are part of a record, to `partition`.
+    /// Assigns the bytes appended since the last call, such as part of a record, to `partition`, and
+    /// counts no record.
     pub fn mark_part(&mut self, partition: u32) {
         self.mark(partition, 1);
         self.records -= 1;

@@ -80,6 +80,25 @@ impl<'a> Cursor<'a> {
         self.settle()
     }
 
+    /// An empty chunk for `put_back`.
+    pub fn new_chunk(&self) -> Chunk {
+        Chunk::new(self.chunk.target())
+    }
+
+    /// Goes back to stand on the first of `records`, which are the last ones that it has moved.
+    pub fn put_back(&mut self, mut records: Chunk) -> Result<()> {
+        while let Some(partition) = self.partition {
+            records.data.extend(self.rest_of_section())?;
+            records.mark_part(partition);
+            if self.next_section == self.chunk.sections.len() {
+                break;
+            }
+            self.skip_section()?;
+        }
+        (self.chunk, self.next_section, self.section_end) = (records, 0, 0);
+        self.skip_section()
+    }
+
     #[inline(never)]
     pub fn skip_section(&mut self) -> Result<()> {
         self.at = self.section_end;

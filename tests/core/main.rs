@@ -4,6 +4,7 @@ mod damage;
 #[cfg(feature = "faults")]
 mod faults;
 mod fuzz;
+mod guesses;
 mod halves;
 mod life_cycle;
 mod memory;

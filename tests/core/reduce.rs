@@ -53,10 +53,6 @@ fn segments_out_of_order_merge_as_in_stock() {
     for (order, is_nearly_sorted) in
         Order::ALL.into_iter().flat_map(|order| [(order, false), (order, true)])
     {
-        // A declared layout takes such a segment for a mistake of its own.
-        if order == Order::Declared {
-            continue;
-        }
         let mut reduce = Reduce::of(plain_job(order, 9000), 3);
         let mut random = Rng::with_seed(4);
         let mut maps: Vec<_> = reduce.records.chunks(3000).map(<[_]>::to_vec).collect();

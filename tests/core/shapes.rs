@@ -151,16 +151,6 @@ fn blocks_are_the_same_whichever_thread_compresses_them() {
 }
 
 #[test]
-fn a_wrong_layout_fails_and_leaves_no_output() {
-    let mut job = plain_job(Order::Declared, 20_000);
-    let time_flags = job.config.key_fields.len() - 2;
-    job.config.key_fields[time_flags] = 0;
-    let message = job.run().unwrap_err().to_string();
-    assert!(message.contains("spillway.key.layout") && message.contains("the second first"));
-    assert!(job.host.files().is_empty());
-}
-
-#[test]
 fn many_small_spills_need_few_descriptors_and_fewer_files_than_stocks() {
     alone("", || {
         let mut job = plain_job(Order::Text, 300_000);

@@ -1,6 +1,6 @@
 //! A host in plain Rust, which a test can make slow or faulty.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -40,9 +40,12 @@ pub struct TestHost {
     pub work: Mutex<Work>,
     pub spills: AtomicUsize,
     pub interrupted: AtomicBool,
-    /// Each run's keys that have not won yet; `None` until its first window.
-    windows: Mutex<Vec<Option<VecDeque<Vec<u8>>>>>,
+    pub has_taken_over: AtomicBool,
+    merges: Mutex<HashMap<usize, Windows>>,
 }
+
+/// Each run's keys that have not won yet; `None` until its first window.
+type Windows = Vec<Option<VecDeque<Vec<u8>>>>;
 
 impl TestHost {
     pub fn new(order: Order) -> Self {
@@ -54,7 +57,8 @@ impl TestHost {
             work: Mutex::default(),
             spills: AtomicUsize::new(0),
             interrupted: AtomicBool::new(false),
-            windows: Mutex::default(),
+            has_taken_over: AtomicBool::new(false),
+            merges: Mutex::default(),
         }
     }
 
@@ -114,13 +118,20 @@ impl Comparator for TestHost {
         Ok(())
     }
 
-    fn begin_merge(&self, runs: usize) -> Result<()> {
-        *self.windows.lock().unwrap() = vec![None; runs];
+    fn begin_merge(&self, number: usize, runs: usize) -> Result<()> {
+        self.merges.lock().unwrap().insert(number, vec![None; runs]);
         (self.hook)(Call::Merge)
     }
 
-    fn merge(&self, run: usize, window: &Keys, winners: &mut [i32]) -> Result<usize> {
-        let mut windows = self.windows.lock().unwrap();
+    fn merge(
+        &self,
+        number: usize,
+        run: usize,
+        window: &Keys,
+        winners: &mut [i32],
+    ) -> Result<usize> {
+        let mut merges = self.merges.lock().unwrap();
+        let windows = merges.get_mut(&number).unwrap();
         windows[run] = Some((0..window.len()).map(|key| window.get(key).to_vec()).collect());
         let Some(mut runs): Option<Vec<_>> = windows.iter_mut().map(Option::as_mut).collect()
         else {
@@ -139,12 +150,13 @@ impl Comparator for TestHost {
         Ok(0)
     }
 
-    fn take_over(&self) -> Result<()> {
-        Ok(())
+    fn infer(&self, sample: &Keys) -> Result<Vec<i32>> {
+        Ok(if sample.is_empty() { Vec::new() } else { self.order.description().1 })
     }
 
-    fn describe(&self, key: &[u8]) -> Result<String> {
-        Ok(key.escape_ascii().to_string())
+    fn take_over(&self, _keys: &Keys) -> Result<()> {
+        assert!(!self.has_taken_over.swap(true, SeqCst), "the host takes over once");
+        Ok(())
     }
 }
 

@@ -22,10 +22,16 @@ pub enum Order {
     /// `-k1,1 -k2,2nr`. A number with a leading zero hands the task to the host.
     Delimited,
     IgnoringCase,
+    /// Inferred as `text`, but the rare key `WILDCARD` comes first.
+    WildcardFirst,
+    /// Declared as `tail`, but `WILDCARD` equals the empty text.
+    RareTie,
 }
 
+pub const WILDCARD: &[u8] = b"\x01~";
+
 impl Order {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Text,
         Self::Bytes,
         Self::Int,
@@ -36,10 +42,12 @@ impl Order {
         Self::Declared,
         Self::Delimited,
         Self::IgnoringCase,
+        Self::WildcardFirst,
+        Self::RareTie,
     ];
 
     pub fn description(self) -> (OrderSource, Vec<i32>) {
-        use OrderSource::{Declared, Exact, Host, Partial};
+        use OrderSource::{Declared, Exact, Host, Inferred, Partial};
         match self {
             Self::Text => (Exact, vec![9, 0]),
             Self::Bytes => (Exact, vec![8, 0, 4]),
@@ -51,6 +59,8 @@ impl Order {
             Self::Declared => (Declared, vec![14, 0, 2, 5, 0, 1, 1, 8]),
             Self::Delimited => (Partial, vec![17, 0, 1, 9, 2, 1, 1, 1, 0, 0, 0, 2, 1, 2, 0, 1, 1]),
             Self::IgnoringCase => (Host, vec![]),
+            Self::WildcardFirst => (Inferred, vec![14, 0, 1, 5, 0]),
+            Self::RareTie => (Declared, vec![14, 0, 1, 8, 0, 0]),
         }
     }
 
@@ -74,6 +84,13 @@ impl Order {
                 let [(a_name, a_number), (b_name, b_number)] = [a, b].map(name_and_number);
                 a_name.cmp(b_name).then(b_number.total_cmp(&a_number))
             }
+            Self::WildcardFirst => {
+                (a != WILDCARD).cmp(&(b != WILDCARD)).then_with(|| Self::Text.compare(a, b))
+            }
+            Self::RareTie => {
+                let [a, b] = [a, b].map(|key| if key == WILDCARD { b"\0" } else { key });
+                a.cmp(b)
+            }
             Self::IgnoringCase => {
                 let (a, b) = (take_text(&mut a).iter(), take_text(&mut b).iter());
                 a.map(u8::to_ascii_lowercase).cmp(b.map(u8::to_ascii_lowercase))
@@ -88,7 +105,8 @@ impl Order {
         let len = [random.usize(..4), random.usize(..14), random.usize(..40)][random.usize(..3)];
         string.extend((0..len).map(|_| b"\0\x01\x02aAbB\x7f\x80\xff"[random.usize(..10)]));
         match self {
-            Self::Text | Self::IgnoringCase => text(&string),
+            Self::WildcardFirst | Self::RareTie if random.u32(..5000) == 0 => WILDCARD.to_vec(),
+            Self::Text | Self::IgnoringCase | Self::WildcardFirst | Self::RareTie => text(&string),
             Self::Bytes => [&(string.len() as u32).to_be_bytes()[..], &string].concat(),
             Self::Int => (number as i32).to_be_bytes().to_vec(),
             Self::LongDescending => number.to_be_bytes().to_vec(),

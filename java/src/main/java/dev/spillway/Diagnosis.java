@@ -107,9 +107,7 @@ public final class Diagnosis {
       add("Faster", "switch its merge on too: " + MRConfig.SHUFFLE_CONSUMER_PLUGIN + "=" + shuffle);
     }
     if (plan.order.source == KeyOrder.Source.JAVA) {
-      add(
-          "Faster",
-          "describe the key's fields in " + Settings.KEY_LAYOUT + " for the native order");
+      add("Faster", "let tasks infer a native order: " + Settings.KEY_INFER + "=true");
     }
     if (plan.combiner.kind == CombinerPlan.Kind.JAVA && !plan.order.hasTies) {
       add("Faster", "if the combiner only sums, use Hadoop's IntSumReducer or LongSumReducer");

@@ -5,25 +5,22 @@ import dev.spillway.internal.plan.CipherPlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.util.StringUtils;
 
-/** Shows a serialized key in an error message. */
+/** Shows a serialized key in a warning. */
 final class KeyText {
   private static final int MAX_BYTES = 64;
   private static final int MAX_CHARS = 200;
 
   private KeyText() {}
 
-  static String of(ByteBuffer key, TaskPlan plan) {
+  static String of(byte[] bytes, TaskPlan plan) {
     if (plan.cipher != CipherPlan.NONE) {
       return "(a key, hidden because the job encrypts its spills)";
     }
-    byte[] bytes = new byte[key.remaining()];
-    key.get(bytes);
     String hex =
         StringUtils.byteToHexString(Arrays.copyOf(bytes, Math.min(bytes.length, MAX_BYTES)));
     return ownText(bytes, plan.types) + "(bytes " + hex + (bytes.length > MAX_BYTES ? "...)" : ")");

@@ -22,7 +22,6 @@ import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.TaskID;
 import org.apache.hadoop.mapreduce.TaskType;
-import org.slf4j.LoggerFactory;
 
 /**
  * What native code calls: {@code src/host.rs} gives each method's contract. A buffer argument is
@@ -155,24 +154,21 @@ final class TaskHost implements Ticker {
     order().compareNeighbours(keys, ends, signs);
   }
 
-  void beginMerge(int runs) {
-    order().beginMerge(runs);
+  void beginMerge(int number, int runs) {
+    order().beginMerge(number, runs);
   }
 
-  int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer winners, int run) throws IOException {
-    return order().merge(run, keys, ends, winners);
+  int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer winners, int number, int run)
+      throws IOException {
+    return order().merge(number, run, keys, ends, winners);
   }
 
-  void takeOver() {
-    LoggerFactory.getLogger(task.isMap ? TaskContext.MAP_LOG : TaskContext.REDUCE_LOG)
-        .info("A key is outside Spillway's native order; the job's comparator orders from here on");
-    if (task.isMap) {
-      task.count(TaskContext.JAVA_ORDER_TASKS);
-    }
+  int[] infer(ByteBuffer keys, ByteBuffer ends) throws IOException {
+    return new OrderChanges(plan, task).infer(keys, ends);
   }
 
-  String describe(ByteBuffer key) {
-    return KeyText.of(key, plan);
+  void takeOver(ByteBuffer keys, ByteBuffer ends) {
+    new OrderChanges(plan, task).takeOver(keys, ends);
   }
 
   void combine(long stream) throws IOException {

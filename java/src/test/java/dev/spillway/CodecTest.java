@@ -17,13 +17,16 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Random;
 import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.compress.CodecPool;
 import org.apache.hadoop.io.compress.CompressionInputStream;
 import org.apache.hadoop.io.compress.CompressionOutputStream;
 import org.apache.hadoop.io.compress.Compressor;
 import org.apache.hadoop.io.compress.Decompressor;
 import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +80,11 @@ class CodecTest {
   })
   void settingsTakeEffect(String codec, String name, String weak, String strong) throws Exception {
     Feed feed = Feed.of(20_000, 1, Awkward::text);
+    // Hadoop's pool would hand out the compressors that earlier tests made with other settings.
+    Lz4Codec lz4 = ReflectionUtils.newInstance(Lz4Codec.class, job(codec, name, strong));
+    for (int pooled = 0; pooled < 16; pooled++) {
+      CodecPool.getCompressor(lz4);
+    }
     assertTrue(
         Agreement.withModel(job(codec, name, strong), feed).outputSize
             < Agreement.withModel(job(codec, name, weak), feed).outputSize);

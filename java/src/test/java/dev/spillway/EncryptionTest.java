@@ -11,8 +11,8 @@ import dev.spillway.rig.Feed;
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.SpillKey;
+import dev.spillway.rig.TaskLog;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -20,9 +20,6 @@ import java.util.Base64;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.StringUtils;
-import org.apache.log4j.Logger;
-import org.apache.log4j.SimpleLayout;
-import org.apache.log4j.WriterAppender;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,14 +55,12 @@ class EncryptionTest {
   void noPlaintextReachesTheDiskAndNoKeyTheLog() throws Exception {
     JobConf job = Outcome.job(Text.class, 3);
     byte[] key = SpillKey.install(job, 128);
-    StringWriter log = new StringWriter();
-    WriterAppender appender = new WriterAppender(new SimpleLayout(), log);
-    Logger.getRootLogger().addAppender(appender);
+    TaskLog log = new TaskLog();
     try (MapTaskRig rig = new MapTaskRig(job)) {
       rig.run(MapTaskRig.SPILLWAY, SECRETS.then(collector -> assertNoPlaintext(rig)));
       assertNoPlaintext(rig);
     } finally {
-      Logger.getRootLogger().removeAppender(appender);
+      log.close();
     }
     assertContains(log.toString(), "native AES");
     for (String form :

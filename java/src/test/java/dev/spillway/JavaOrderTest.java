@@ -46,8 +46,14 @@ class JavaOrderTest {
     assertTrue(outcome.hasSpilled());
   }
 
+  private static JobConf inJava(Class<?> keyClass, int partitions, String... settings) {
+    JobConf job = Outcome.job(keyClass, partitions, settings);
+    job.setBoolean("spillway.key.infer", false);
+    return job;
+  }
+
   private static JobConf job(Class<?> keyClass, Class<?> comparator) {
-    return Outcome.job(keyClass, 3, MRJobConfig.KEY_COMPARATOR, comparator.getName());
+    return inJava(keyClass, 3, MRJobConfig.KEY_COMPARATOR, comparator.getName());
   }
 
   @Test
@@ -61,8 +67,7 @@ class JavaOrderTest {
     NameAndTime large = new NameAndTime();
     large.name.set(new byte[2 << 20]);
     Feed small = Feed.of(20_000, 1, Awkward::nameAndTime);
-    assertAgreesInJava(
-        Outcome.job(NameAndTime.class, 1), small.then(Feed.ofKeys(large)).then(small));
+    assertAgreesInJava(inJava(NameAndTime.class, 1), small.then(Feed.ofKeys(large)).then(small));
   }
 
   @ParameterizedTest
@@ -109,7 +114,7 @@ class JavaOrderTest {
           key.set(random.nextInt());
           return key;
         };
-    assertAgreesInJava(Outcome.job(DescendingInt.class, 3), Feed.of(50_000, 3, keys));
+    assertAgreesInJava(inJava(DescendingInt.class, 3), Feed.of(50_000, 3, keys));
   }
 
   @Test
@@ -152,8 +157,7 @@ class JavaOrderTest {
 
   @Test
   void parallelTasksNeverEnterARegisteredComparatorTogether() throws Exception {
-    JobConf job =
-        Outcome.job(Guarded.class, 2, MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
+    JobConf job = inJava(Guarded.class, 2, MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
     Function<Random, Object> keys =
         random -> {
           Guarded key = new Guarded();

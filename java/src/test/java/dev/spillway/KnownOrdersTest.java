@@ -14,7 +14,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.mapreduce.Import;
+import org.apache.hadoop.hbase.mapreduce.KeyOnlyCellComparable;
 import org.apache.hadoop.hive.ql.io.HiveKey;
 import org.apache.hadoop.io.BooleanWritable;
 import org.apache.hadoop.io.ByteWritable;
@@ -66,6 +70,42 @@ class KnownOrdersTest {
     assertTrue(outcome.hasSpilled());
   }
 
+  private static KeyValue cell(Random random) {
+    Supplier<byte[]> part =
+        () ->
+            Awkward.pick(
+                random,
+                new byte[0],
+                new byte[] {1},
+                Arrays.copyOf(Awkward.bytes(random), random.nextInt(4)));
+    KeyValue cell =
+        new KeyValue(
+            part.get(),
+            part.get(),
+            part.get(),
+            Awkward.pick(random, 0L, 1L, Awkward.number(random) >>> 1),
+            Awkward.pick(
+                random, KeyValue.Type.Put, KeyValue.Type.DeleteFamily, KeyValue.Type.Maximum),
+            part.get());
+    cell.setSequenceId(random.nextInt(3));
+    return cell;
+  }
+
+  @Test
+  @SuppressWarnings("deprecation")
+  void hbasesCells() throws Exception {
+    for (Function<Random, Object> keys :
+        Arrays.<Function<Random, Object>>asList(
+            random -> new KeyOnlyCellComparable(cell(random)),
+            random -> new Import.CellWritableComparable(cell(random)),
+            random -> new Import.KeyValueWritableComparable(cell(random)))) {
+      JobConf job =
+          Outcome.job(keys.apply(new Random(0)).getClass(), 1, "spillway.key.infer", "false");
+      Outcome outcome = Agreement.withStock(job, Feed.of(25_000, 1, keys));
+      assertTrue(outcome.javaOrderTasks == 0 && outcome.hasSpilled());
+    }
+  }
+
   @Test
   void decreasingLongs() throws Exception {
     JobConf job = Outcome.job(LongWritable.class, 2);
@@ -87,7 +127,8 @@ class KnownOrdersTest {
     Jars.read(Jars.spillway())
         .forEach(
             (name, bytes) -> {
-              for (String tool : Arrays.asList("hadoop/hive", "hadoop/hbase", "apache/avro")) {
+              for (String tool :
+                  Arrays.asList("hadoop/hive", "hadoop/hbase", "apache/avro", "apache/pig")) {
                 assertFalse(bytes.contains(tool), name);
               }
             });

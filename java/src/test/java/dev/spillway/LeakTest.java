@@ -54,6 +54,10 @@ class LeakTest {
     assertTrue(
         ProcessStatus.get("VmRSS") < residentKb + 12 * TASKS,
         "resident: " + residentKb + ", " + ProcessStatus.get("VmRSS"));
+    // A thread that has been joined takes a moment to leave the process.
+    for (int wait = 0; wait < 50 && ProcessStatus.get("Threads") > threads + 1; wait++) {
+      Thread.sleep(100);
+    }
     assertTrue(ProcessStatus.get("Threads") <= threads + 1, "threads");
     assertTrue(new File("/proc/self/fd").list().length <= descriptors, "descriptors");
     System.gc();

@@ -4,6 +4,8 @@ import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.LateKeys;
+import dev.spillway.rig.LayoutKey;
 import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.OldApiSum;
@@ -116,7 +118,7 @@ class RandomJobsTest {
   }
 
   private static Function<Random, Object> drawKeys(Random random, JobConf job) {
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(13)) {
       case 0:
         return Awkward::nameAndTime;
       case 1:
@@ -129,6 +131,16 @@ class RandomJobsTest {
       case 3:
         job.setKeyFieldComparatorOptions("-k2,2nr -k1,1");
         return keys -> new Text("k" + keys.nextInt(50) + "\t" + (keys.nextInt(900) - 450));
+      case 5:
+        LateKeys late = Awkward.pick(random, LateKeys.values());
+        late.job(1);
+        return late::draw;
+      case 6:
+        LayoutKey.use(LayoutKey.drawLayout(random, Awkward.pick(random, "text", "zigzag:desc")));
+        return LayoutKey::new;
+      case 7:
+        job.setBoolean("spillway.key.infer", false);
+        return Awkward::nameAndTime;
       case 4:
         return Awkward::word;
       default:

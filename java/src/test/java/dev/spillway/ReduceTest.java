@@ -161,13 +161,15 @@ class ReduceTest {
       RawKeyValueIterator records = rig.shuffle(ReduceTaskRig.SPILLWAY);
       assertEquals(0, records.getProgress().getProgress());
       int count = 0;
-      for (; records.next(); count++) {
-        assertEquals(count / 80_004.0, records.getProgress().getProgress(), 0.3);
+      long shuffled = rig.counter(TaskCounter.REDUCE_SHUFFLE_BYTES);
+      // As in stock, progress goes by bytes.
+      for (double bytes = 0; records.next(); count++) {
+        bytes += 2 + records.getKey().getLength() - records.getKey().getPosition() + Integer.BYTES;
+        assertEquals(bytes / shuffled, records.getProgress().getProgress(), 0.02);
       }
       assertEquals(1, records.getProgress().getProgress());
       assertFalse(records.next());
       assertEquals(count, rig.counter(TaskCounter.SPILLED_RECORDS));
-      long shuffled = rig.counter(TaskCounter.REDUCE_SHUFFLE_BYTES);
       assertEquals(
           shuffled, ContractTest.localStatistic("bytesWritten") - written, shuffled / 100.0);
       assertEquals(Collections.emptyList(), rig.files());

@@ -1,9 +1,8 @@
 package dev.spillway.bench;
 
-import dev.spillway.internal.key.KeyOrder;
-import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.ReduceTaskRig;
+import dev.spillway.rig.TaskLog;
 import java.io.IOException;
 import java.nio.file.Paths;
 import org.apache.hadoop.fs.FileSystem;
@@ -11,7 +10,6 @@ import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -35,7 +33,8 @@ public final class ReduceTrial {
       return;
     }
     try (ReduceTaskRig rig =
-        new ReduceTaskRig(maps, MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, isTuned ? "1" : "0")) {
+            new ReduceTaskRig(maps, MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, isTuned ? "1" : "0");
+        TaskLog log = new TaskLog()) {
       // A task's JVM has its metrics system and its user, and has written its job's file, before it
       // shuffles.
       DefaultMetricsSystem.initialize("ReduceTask");
@@ -56,8 +55,9 @@ public final class ReduceTrial {
       if (plugin.equals(ReduceTaskRig.SPILLWAY) && rig.spillwayCounter("NATIVE_REDUCES") != 1) {
         throw new IOException("Spillway fell back");
       }
+      // A reducer has no counter for this.
       boolean ordersInJava =
-          new TaskPlan(rig.job, TaskType.REDUCE).order.source == KeyOrder.Source.JAVA;
+          log.toString().matches("(?s).*(order: in Java|orders in Java|from here on).*");
       System.out.println(Trial.MEASURED + figures + " " + (ordersInJava ? 1 : 0));
     }
     // Stock leaves threads behind.

@@ -26,7 +26,14 @@ final class ReduceWorkload {
   static {
     for (String name :
         Arrays.asList(
-            "tera", "tera-snappy", "words", "longs", "urls", "custom-raw", "custom-object")) {
+            "tera",
+            "tera-snappy",
+            "words",
+            "longs",
+            "urls",
+            "custom-raw",
+            "custom-object",
+            "custom-java")) {
       ALL.put("reduce-" + name, new ReduceWorkload(name, USUAL_MAPS));
     }
     ALL.put("reduce-small", new ReduceWorkload("small", 8));

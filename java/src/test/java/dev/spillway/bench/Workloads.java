@@ -60,6 +60,10 @@ final class Workloads {
     ALL.put("custom-raw", Workloads::customRaw);
     ALL.put("custom-object", () -> custom(4 * MILLION));
     ALL.put("custom-layout", () -> customRaw().with("spillway.key.layout", NameAndTime.LAYOUT));
+    ALL.put("custom-java", () -> customRaw().with("spillway.key.infer", "false"));
+    ALL.put("own-strings", OwnKeys::strings);
+    ALL.put("pig-group", OwnKeys::pigGroup);
+    ALL.put("pig-order", OwnKeys::pigOrder);
     ALL.put("hive", Workloads::hive);
     ALL.put("hbase-row", Workloads::hbaseRow);
     ALL.put("streaming", Workloads::streaming);

@@ -52,6 +52,7 @@ import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,6 +94,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void secondarySortFromTheJobJarsLib(@TempDir Path folder) throws Exception {
     JobConf conf = Jobs.withSpillway(cluster.quickConf());
     String spillway = new String(Files.readAllBytes(Jars.spillway()), ISO_8859_1);
@@ -100,10 +102,11 @@ class ClusterTest {
         Jars.write(
                 folder.resolve("job.jar"), Collections.singletonMap("lib/spillway.jar", spillway))
             .toString());
-    Jobs.check(conf, oneReducer(Jobs::secondarySort), Jobs.MAPS);
+    Jobs.check(conf, oneReducer(Jobs::secondarySort), 0);
   }
 
   @Test
+  @Tag("slow")
   void uberJobWithTheSitesDefault(@TempDir Path folder) throws Exception {
     JobConf conf = cluster.quickConf();
     conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, true);
@@ -120,6 +123,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void aFallbackShowsInTheTasksStatus() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.quickConf());
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
@@ -196,6 +200,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void aMapperAndAReducerThatFillTheirHeapsAreNotKilled() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.clientConf());
     conf.setMaxMapAttempts(1);
@@ -247,6 +252,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void anAttemptKilledDuringASpillIsRetried() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.quickConf());
     conf.setMaxMapAttempts(2);
@@ -264,6 +270,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void teraSortPassesTeraValidateAlsoWithSnappyAndEncryption() throws Exception {
     runTool(cluster.quickConf(), new TeraGen(), "300000", "/tera");
     for (boolean isCoded : new boolean[] {false, true}) {
@@ -307,6 +314,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void aMapIsKilledAndRunAgainDuringTheShuffle() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.quickConf());
     conf.setFloat(MRJobConfig.COMPLETED_MAPS_FOR_REDUCE_SLOWSTART, 0);

@@ -3,7 +3,6 @@ package dev.spillway.jobs;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.ReduceTaskRig;
@@ -67,9 +66,7 @@ class LocalJobsTest {
 
   @Test
   void secondarySortWithALayoutThatMixedSignsBreak() throws Exception {
-    assertFalse(
-        Jobs.prepare(conf("spillway.key.layout", "int,int"), Jobs::secondarySort)
-            .waitForCompletion(false));
+    Jobs.check(conf("spillway.key.layout", "int,int"), Jobs::secondarySort, Jobs.MAPS);
   }
 
   private static byte[] stream(JobConf conf, int nativeTasks) throws Exception {

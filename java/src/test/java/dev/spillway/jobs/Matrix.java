@@ -117,7 +117,7 @@ public final class Matrix {
       conf.setMapOutputCompressorClass(DefaultCodec.class);
       conf.setBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true);
       Jobs.check(conf, Jobs::wordCount, 0);
-      Jobs.check(Jobs.withLibjars(cluster.quickConf()), Jobs::secondarySort, Jobs.MAPS);
+      Jobs.check(Jobs.withLibjars(cluster.quickConf()), Jobs::secondarySort, 0);
     }
   }
 

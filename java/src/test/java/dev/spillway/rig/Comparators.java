@@ -35,7 +35,13 @@ public final class Comparators {
 
     public static JobConf job(Runnable action) {
       hook = action;
-      return Outcome.job(Text.class, 2, MRJobConfig.KEY_COMPARATOR, Hooked.class.getName());
+      return Outcome.job(
+          Text.class,
+          2,
+          MRJobConfig.KEY_COMPARATOR,
+          Hooked.class.getName(),
+          "spillway.key.infer",
+          "false");
     }
   }
 }

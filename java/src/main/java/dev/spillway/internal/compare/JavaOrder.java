@@ -4,6 +4,8 @@ import dev.spillway.internal.task.Ticker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.hadoop.io.RawComparator;
 
 /**
@@ -15,7 +17,11 @@ public final class JavaOrder {
   private final KeyWindow window = new KeyWindow();
   private final KeySlots slots;
   private final KeySorter sorter;
-  private final WindowMerge merge;
+  private final Ticker ticker;
+  private final boolean runsAreSorted;
+
+  /** By their numbers. */
+  private final Map<Integer, WindowMerge> merges = new HashMap<>();
 
   /**
    * A map task has sorted its runs itself, but a reducer may get segments that are out of order.
@@ -24,7 +30,8 @@ public final class JavaOrder {
     this.comparator = comparator;
     slots = new KeySlots(comparator, ticker);
     sorter = new KeySorter(slots);
-    merge = new WindowMerge(new KeySlots(comparator, ticker), runsAreSorted);
+    this.ticker = ticker;
+    this.runsAreSorted = runsAreSorted;
   }
 
   public void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
@@ -50,17 +57,20 @@ public final class JavaOrder {
     }
   }
 
-  public void beginMerge(int runs) {
+  public void beginMerge(int number, int runs) {
     synchronized (comparator) {
-      merge.begin(runs);
+      if (!merges.containsKey(number)) {
+        merges.put(number, new WindowMerge(new KeySlots(comparator, ticker), runsAreSorted));
+      }
+      merges.get(number).begin(runs);
     }
   }
 
-  public int merge(int run, ByteBuffer keys, ByteBuffer ends, ByteBuffer winners)
+  public int merge(int number, int run, ByteBuffer keys, ByteBuffer ends, ByteBuffer winners)
       throws IOException {
     IntBuffer answers = KeyWindow.ints(winners);
     synchronized (comparator) {
-      merge.feed(run, keys, ends, answers);
+      merges.get(number).feed(run, keys, ends, answers);
     }
     return answers.position();
   }

@@ -13,6 +13,7 @@ public final class Settings {
   static final String COUNTERS = "spillway.counters";
   public static final String BUFFER_MB = "spillway.buffer.mb";
   public static final String KEY_LAYOUT = "spillway.key.layout";
+  public static final String KEY_INFER = "spillway.key.infer";
   static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
 
   private static final int MAX_BUFFER_MB = 2047;
@@ -22,6 +23,7 @@ public final class Settings {
 
   public final boolean mayFallBack;
   public final boolean counters;
+  public final boolean infers;
   public final int partitions;
   public final int sortMb;
 
@@ -41,6 +43,7 @@ public final class Settings {
   public Settings(JobConf job) throws IOException {
     mayFallBack = flag(job, FALLBACK, true);
     counters = flag(job, COUNTERS, true);
+    infers = flag(job, KEY_INFER, true);
     partitions = integer(job, MRJobConfig.NUM_REDUCES, 1, 1, MAX_PARTITIONS);
     sortMb = integer(job, MRJobConfig.IO_SORT_MB, 100, 1, MAX_BUFFER_MB);
     bufferMb = integer(job, BUFFER_MB, 0, 1, MAX_BUFFER_MB);

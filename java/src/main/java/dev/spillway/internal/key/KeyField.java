@@ -24,7 +24,12 @@ public final class KeyField {
     RECORD(14),
     AVRO_UNION(15),
     AVRO_ARRAY(16),
-    DELIMITED(17);
+    DELIMITED(17),
+    FLAG(18),
+    RANKED(19),
+    PIG(20),
+    CELL(21),
+    PIG_DOUBLE(22);
 
     private final int code;
 
@@ -35,6 +40,9 @@ public final class KeyField {
 
   private static final int DESCENDING = 1;
   private static final int SKIPPED = 2;
+  private static final int IF_SET = 4;
+  private static final int IF_CLEAR = 8;
+  private static final int UTF16 = 16;
 
   /** The kind, the flags, then the kind's arguments. */
   private final int[] words;
@@ -61,6 +69,15 @@ public final class KeyField {
     return of(kind, arguments);
   }
 
+  /** A record whose members count in the order of the indexes in {@code ranking}. */
+  static KeyField ranked(List<KeyField> members, int[] ranking) {
+    int[] record = of(Kind.RANKED, members).words;
+    int[] words = Arrays.copyOf(record, record.length + 1 + ranking.length);
+    words[record.length] = ranking.length;
+    System.arraycopy(ranking, 0, words, record.length + 1, ranking.length);
+    return new KeyField(words);
+  }
+
   static KeyField avroArray(KeyField item) {
     return of(Kind.AVRO_ARRAY, item.words);
   }
@@ -71,6 +88,15 @@ public final class KeyField {
 
   KeyField skipped() {
     return flagged(SKIPPED);
+  }
+
+  /** The field is there only if the last flag before it has this value. */
+  KeyField presentIf(boolean flag) {
+    return flagged(flag ? IF_SET : IF_CLEAR);
+  }
+
+  KeyField inUtf16Order() {
+    return flagged(UTF16);
   }
 
   private KeyField flagged(int flag) {

@@ -4,51 +4,105 @@ import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.key.KeyField.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
 /** Parses {@code spillway.key.layout}, such as {@code text,long:desc}. */
 public final class KeyLayout {
-  private static final String TYPES =
-      "boolean, byte, short, int, long, float, double, vint, vlong, text, bytes, utf and fixed(N)";
+  /** The most fields that may have ranks. {@code src/order/field.rs} has the same limit. */
+  static final int MAX_RANKED = 64;
+
+  private static final String GRAMMAR =
+      "the types are boolean, byte, short, int, long, float, double, vint, vlong, text, bytes, utf,"
+          + " fixed(N), zigzag and tail; each may have :asc, :desc or :skip, a rank such as :1, and"
+          + " after a boolean :if or :unless; text, bytes and tail may have :utf16";
+
+  private static final int UNRANKED = Integer.MAX_VALUE;
+
+  private final List<KeyField> fields = new ArrayList<>();
+  private final List<Integer> ranks = new ArrayList<>();
+  private boolean hasFlag;
 
   private KeyLayout() {}
 
   /** Returns null for an empty layout. */
-  public static KeyField parse(String layout) throws IOException {
-    if (layout.isEmpty()) {
+  public static KeyField parse(String text) throws IOException {
+    if (text.isEmpty()) {
       return null;
     }
-    List<KeyField> fields = new ArrayList<>();
-    for (String typed : layout.split(",", -1)) {
-      KeyField field = field(typed.replaceAll("[\\h\\v]", "").toLowerCase(Locale.ROOT));
-      if (field == null) {
-        throw new IOException(
+    KeyLayout layout = new KeyLayout();
+    for (String typed : text.split(",", -1)) {
+      if (!layout.add(typed.replaceAll("[\\h\\v]", "").toLowerCase(Locale.ROOT).split(":", -1))) {
+        throw invalid(
             String.format(
-                "Invalid \"%s\": field %d is \"%s\"; the types are %s, each with an optional"
-                    + " :asc, :desc or :skip",
-                Settings.KEY_LAYOUT, fields.size() + 1, Settings.oneLine(typed.trim()), TYPES));
+                "field %d is \"%s\"; %s",
+                layout.fields.size() + 1, Settings.oneLine(typed.trim()), GRAMMAR));
       }
-      fields.add(field);
     }
-    return KeyField.of(Kind.RECORD, fields);
+    return layout.whole();
   }
 
-  private static KeyField field(String text) {
-    String[] parts = text.split(":", 2);
-    KeyField field = type(parts[0]);
-    if (field == null || parts.length == 1 || parts[1].equals("asc")) {
-      return field;
+  private static IOException invalid(String reason) {
+    return new IOException("Invalid \"" + Settings.KEY_LAYOUT + "\": " + reason);
+  }
+
+  /** Takes a field's type and its modifiers, and returns whether they are valid. */
+  private boolean add(String[] words) {
+    KeyField field = type(words[0]);
+    if (field == null) {
+      return false;
     }
-    return parts[1].equals("desc")
-        ? field.descending()
-        : parts[1].equals("skip") ? field.skipped() : null;
+    boolean hasDirection = false;
+    boolean hasCondition = false;
+    int rank = UNRANKED;
+    for (String word : Arrays.asList(words).subList(1, words.length)) {
+      if (word.matches("asc|desc|skip") && !hasDirection) {
+        hasDirection = true;
+        field =
+            word.equals("desc")
+                ? field.descending()
+                : word.equals("skip") ? field.skipped() : field;
+      } else if (word.matches("if|unless") && hasFlag && !hasCondition) {
+        hasCondition = true;
+        field = field.presentIf(word.equals("if"));
+      } else if (word.equals("utf16") && words[0].matches("text|bytes|tail")) {
+        field = field.inUtf16Order();
+      } else if (word.matches("[1-9][0-9]?") && rank == UNRANKED) {
+        rank = Integer.parseInt(word);
+      } else {
+        return false;
+      }
+    }
+    hasFlag |= words[0].equals("boolean");
+    fields.add(field);
+    ranks.add(rank);
+    return true;
+  }
+
+  private KeyField whole() throws IOException {
+    List<Integer> rising = new ArrayList<>(ranks);
+    Collections.sort(rising);
+    if (rising.equals(ranks)) {
+      return KeyField.of(Kind.RECORD, fields);
+    }
+    if (fields.size() > MAX_RANKED) {
+      throw invalid("a layout with ranks may have " + MAX_RANKED + " fields");
+    }
+    int[] ranking = new int[fields.size()];
+    for (int place = 0; place < ranking.length; place++) {
+      // Of the fields with the same rank, the first that has no place yet takes this one.
+      ranking[place] = ranks.indexOf(rising.get(place));
+      ranks.set(ranking[place], null);
+    }
+    return KeyField.ranked(fields, ranking);
   }
 
   private static KeyField type(String name) {
     switch (name) {
       case "boolean":
-        return KeyField.of(Kind.FIXED, 1);
+        return KeyField.of(Kind.FLAG);
       case "byte":
         return KeyField.of(Kind.SIGNED, Byte.BYTES);
       case "short":
@@ -70,6 +124,10 @@ public final class KeyLayout {
         return KeyField.of(Kind.BYTES);
       case "utf":
         return KeyField.of(Kind.UTF);
+      case "zigzag":
+        return KeyField.of(Kind.AVRO_LONG);
+      case "tail":
+        return KeyField.of(Kind.TAIL, 0);
       default:
         return name.matches("fixed\\(0*[1-9][0-9]{0,8}\\)")
             ? KeyField.of(Kind.FIXED, Integer.parseInt(name.replaceAll("[^0-9]", "")))

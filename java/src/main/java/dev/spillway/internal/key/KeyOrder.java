@@ -15,13 +15,14 @@ public final class KeyOrder {
     JAVA,
     EXACT,
     PARTIAL,
-    DECLARED
+    DECLARED,
+    INFERRED
   }
 
   public final RawComparator<?> comparator;
   public final Source source;
 
-  /** Null if the source is {@code JAVA}. */
+  /** Null if the source is {@code JAVA} or {@code INFERRED}. */
   public final KeyField fields;
 
   /** Whether keys with different bytes can be equal. */
@@ -44,11 +45,11 @@ public final class KeyOrder {
     this.hasTies = hasTies;
     this.hasState = hasState;
     this.comparator = comparator;
-    this.source = fields == null ? Source.JAVA : source;
+    this.source = fields == null && source != Source.INFERRED ? Source.JAVA : source;
     this.fields = fields;
   }
 
-  public static KeyOrder of(JobConf job, RecordTypes types) throws IOException {
+  public static KeyOrder of(JobConf job, Settings settings, RecordTypes types) throws IOException {
     KeyField layout = KeyLayout.parse(Settings.text(job, Settings.KEY_LAYOUT));
     if (job.get(MRJobConfig.KEY_COMPARATOR) == null
         && !WritableComparable.class.isAssignableFrom(types.keyClass)) {
@@ -58,9 +59,11 @@ public final class KeyOrder {
               types.keyClass.getName(), MRJobConfig.KEY_COMPARATOR));
     }
     KeyOrder known = KnownOrders.of(job.getOutputKeyComparator(), types, job);
-    return known.source == Source.JAVA
-        ? new KeyOrder(known.comparator, Source.DECLARED, layout)
-        : known;
+    if (known.source != Source.JAVA) {
+      return known;
+    }
+    boolean infers = layout == null && settings.infers;
+    return new KeyOrder(known.comparator, infers ? Source.INFERRED : Source.DECLARED, layout);
   }
 
   @Override
@@ -68,6 +71,9 @@ public final class KeyOrder {
     String name = comparator.getClass().getName();
     if (source == Source.JAVA) {
       return "in Java, by " + name;
+    }
+    if (source == Source.INFERRED) {
+      return "inferred from the first keys, or else in Java, by " + name;
     }
     return source == Source.DECLARED
         ? "native, by " + Settings.KEY_LAYOUT + ", checked by " + name

@@ -15,12 +15,21 @@ import org.apache.hadoop.mapred.JobConf;
  */
 final class KnownOrders {
   private static final String IO = "org.apache.hadoop.io.";
+  private static final String HBASE = "org.apache.hadoop.hbase.mapreduce.";
 
   private KnownOrders() {}
 
   static KeyOrder of(RawComparator<?> comparator, RecordTypes types, JobConf job) {
     String name = comparator.getClass().getName();
+    if (name.startsWith(PigKeys.PACKAGE)) {
+      return PigKeys.order(comparator, job);
+    }
     switch (name) {
+      case HBASE + "KeyOnlyCellComparable$KeyOnlyCellComparator":
+        return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(Kind.CELL, 1));
+      case HBASE + "Import$CellWritableComparable$CellWritableComparator":
+      case HBASE + "Import$KeyValueWritableComparable$KeyValueWritableComparator":
+        return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(Kind.CELL, 0));
       case IO + "WritableComparator":
         Class<?> compared = ((WritableComparator) comparator).getKeyClass();
         boolean isVint = compared == VIntWritable.class || compared == VLongWritable.class;

@@ -21,7 +21,7 @@ public final class TaskPlan {
     this.job = job;
     settings = new Settings(job);
     types = new RecordTypes(job);
-    order = KeyOrder.of(job, types);
+    order = KeyOrder.of(job, settings, types);
     combiner = new CombinerPlan(job, type, types, order);
     codec = CodecPlan.of(job);
     cipher = CipherPlan.of(job, type);

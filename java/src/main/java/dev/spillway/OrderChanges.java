@@ -1,0 +1,75 @@
+package dev.spillway;
+
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.key.Inference;
+import dev.spillway.internal.key.KeyLayout;
+import dev.spillway.internal.key.KeyOrder;
+import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.task.TaskContext;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Settles or changes a running task's order, and tells its log and counters. */
+final class OrderChanges {
+  private final TaskPlan plan;
+  private final TaskContext task;
+  private final Logger log;
+
+  OrderChanges(TaskPlan plan, TaskContext task) {
+    this.plan = plan;
+    this.task = task;
+    log = LoggerFactory.getLogger(task.isMap ? TaskContext.MAP_LOG : TaskContext.REDUCE_LOG);
+  }
+
+  /** Returns the description of the fields, which is empty if the task orders in Java. */
+  int[] infer(ByteBuffer keys, ByteBuffer ends) throws IOException {
+    Inference inference = new Inference(plan.job, plan.types, plan.order, split(keys, ends));
+    if (inference.layout == null) {
+      log.info("Spillway infers no layout, and orders in Java: {}", inference.obstacle);
+      countJavaOrder();
+      return new int[0];
+    }
+    log.info("Spillway has inferred {}={}", Settings.KEY_LAYOUT, inference.layout);
+    return KeyLayout.parse(inference.layout).description();
+  }
+
+  void takeOver(ByteBuffer keys, ByteBuffer ends) {
+    String outcome = "; the job's comparator orders from here on";
+    if (plan.order.source == KeyOrder.Source.DECLARED) {
+      List<byte[]> pair = split(keys, ends);
+      log.warn(
+          "{} and the job's comparator disagree about {} and {}, or these came out of order{}",
+          Settings.KEY_LAYOUT,
+          KeyText.of(pair.get(0), plan),
+          KeyText.of(pair.get(1), plan),
+          outcome);
+    } else if (plan.order.source == KeyOrder.Source.INFERRED) {
+      log.info("Two keys are not in the order of the inferred layout{}", outcome);
+    } else {
+      log.info("A key is outside Spillway's native order{}", outcome);
+    }
+    countJavaOrder();
+  }
+
+  private void countJavaOrder() {
+    if (task.isMap) {
+      task.count(TaskContext.JAVA_ORDER_TASKS);
+    }
+  }
+
+  private static List<byte[]> split(ByteBuffer keys, ByteBuffer ends) {
+    List<byte[]> split = new ArrayList<>();
+    ends.order(ByteOrder.nativeOrder());
+    while (ends.hasRemaining()) {
+      byte[] key = new byte[ends.getInt() - keys.position()];
+      keys.get(key);
+      split.add(key);
+    }
+    return split;
+  }
+}

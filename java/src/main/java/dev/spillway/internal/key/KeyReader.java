@@ -1,0 +1,182 @@
+package dev.spillway.internal.key;
+
+import dev.spillway.internal.key.Reading.Call;
+import dev.spillway.internal.record.RecordTypes;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/**
+ * Watches key objects of its own read bytes. Bytes alone are ambiguous: a long reads as two ints.
+ */
+final class KeyReader {
+  private final JobConf job;
+
+  /** Null if another serialization writes the keys. */
+  private final Class<? extends Writable> keyClass;
+
+  KeyReader(JobConf job, RecordTypes types) {
+    this.job = job;
+    keyClass = types.keyIsWritable ? types.keyClass.asSubclass(Writable.class) : null;
+  }
+
+  Reading read(byte[] key) {
+    Reading reading = read(key, null);
+    return reading == null ? Reading.inOneCall(Call.NONE, key) : reading;
+  }
+
+  /**
+   * Whether a made-up key is read as expected. Reading stops at the first other call, so the job's
+   * code never takes stray bytes for a length.
+   */
+  boolean accepts(Reading probe) {
+    if (probe.callAt(0) == Call.NONE) {
+      return true;
+    }
+    Reading reading = read(probe.bytes, probe.calls);
+    return reading != null && Arrays.equals(reading.calls, probe.calls);
+  }
+
+  private Reading read(byte[] key, Call[] expected) {
+    if (keyClass == null) {
+      return null;
+    }
+    Recorder in = new Recorder(key, expected);
+    try {
+      ReflectionUtils.newInstance(keyClass, job).readFields(in);
+    } catch (Throwable unseen) {
+      return null;
+    }
+    if (in.bytes.hasRemaining()) {
+      in.calls[in.bytes.position()] = Call.NONE;
+    }
+    return new Reading(key, in.calls);
+  }
+
+  /** It is a stream too, as every {@code DataInput} that Hadoop gives a key is. */
+  private static final class Recorder extends InputStream implements DataInput {
+    final ByteBuffer bytes;
+    final Call[] calls;
+
+    /** Null if any calls will do. */
+    private final Call[] expected;
+
+    Recorder(byte[] key, Call[] expected) {
+      bytes = ByteBuffer.wrap(key);
+      calls = new Call[key.length];
+      this.expected = expected;
+    }
+
+    private ByteBuffer note(Call call, int length) throws EOFException {
+      int at = bytes.position();
+      if (length > bytes.remaining() || length > 0 && expected != null && expected[at] != call) {
+        throw new EOFException();
+      }
+      if (length > 0) {
+        calls[at] = call;
+      }
+      return bytes;
+    }
+
+    @Override
+    public int available() {
+      return bytes.remaining();
+    }
+
+    @Override
+    public int read() throws IOException {
+      return bytes.hasRemaining() ? readUnsignedByte() : -1;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int most) throws IOException {
+      int length = Math.min(most, bytes.remaining());
+      readFully(into, offset, length);
+      return length == 0 && most > 0 ? -1 : length;
+    }
+
+    @Override
+    public void readFully(byte[] into) throws IOException {
+      readFully(into, 0, into.length);
+    }
+
+    @Override
+    public void readFully(byte[] into, int offset, int length) throws IOException {
+      note(Call.BLOCK, length).get(into, offset, length);
+    }
+
+    @Override
+    public int skipBytes(int most) throws IOException {
+      byte[] skipped = new byte[Math.max(0, Math.min(most, bytes.remaining()))];
+      readFully(skipped);
+      return skipped.length;
+    }
+
+    @Override
+    public boolean readBoolean() throws IOException {
+      return note(Call.BOOLEAN, 1).get() != 0;
+    }
+
+    @Override
+    public byte readByte() throws IOException {
+      return note(Call.BYTE, 1).get();
+    }
+
+    @Override
+    public int readUnsignedByte() throws IOException {
+      return readByte() & 0xff;
+    }
+
+    @Override
+    public short readShort() throws IOException {
+      return note(Call.SHORT, Short.BYTES).getShort();
+    }
+
+    @Override
+    public int readUnsignedShort() throws IOException {
+      return readChar();
+    }
+
+    @Override
+    public char readChar() throws IOException {
+      return (char) readShort();
+    }
+
+    @Override
+    public int readInt() throws IOException {
+      return note(Call.INT, Integer.BYTES).getInt();
+    }
+
+    @Override
+    public long readLong() throws IOException {
+      return note(Call.LONG, Long.BYTES).getLong();
+    }
+
+    @Override
+    public float readFloat() throws IOException {
+      return note(Call.FLOAT, Float.BYTES).getFloat();
+    }
+
+    @Override
+    public double readDouble() throws IOException {
+      return note(Call.DOUBLE, Double.BYTES).getDouble();
+    }
+
+    @Override
+    public String readUTF() throws IOException {
+      return DataInputStream.readUTF(this);
+    }
+
+    @Override
+    public String readLine() throws IOException {
+      throw new IOException("no layout has lines");
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.spillway.internal.key;
+
+import dev.spillway.internal.key.KeyField.Kind;
+import dev.spillway.internal.key.KeyOrder.Source;
+import java.lang.reflect.Method;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.mapred.JobConf;
+
+/** The comparators of Pig's MapReduce jobs. {@code src/order/pig.rs} orders those of tuples. */
+final class PigKeys {
+  static final String PACKAGE = "org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.";
+
+  /** These sort groups and joins, by the bytes of the whole key whatever its type. */
+  private static final String GROUPING =
+      "JobControlCompiler\\$Pig(Boolean|Int|Long|Float|Double|BigInteger|BigDecimal|DateTime"
+          + "|CharArray|DBA|Tuple|Bag)WritableComparator";
+
+  private static final String TUPLE_COMPARATOR =
+      "org.apache.pig.data.BinInterSedes$BinInterSedesTupleRawComparator";
+
+  /** In the order of {@code PigComparator} in that file. */
+  private enum OfTuples {
+    BYTES,
+    TUPLE,
+    SECONDARY_KEY
+  }
+
+  private final ClassLoader pig;
+  private final boolean[] ascending;
+
+  /** Null if there is no secondary key. */
+  private final boolean[] secondaryAscending;
+
+  private PigKeys(ClassLoader pig, JobConf job) throws ReflectiveOperationException {
+    this.pig = pig;
+    Method read =
+        Class.forName("org.apache.pig.impl.util.ObjectSerializer", true, pig)
+            .getMethod("deserialize", String.class);
+    boolean[] main = (boolean[]) read.invoke(null, job.get("pig.sortOrder"));
+    ascending = main == null ? new boolean[] {true} : main;
+    secondaryAscending = (boolean[]) read.invoke(null, job.get("pig.secondarySortOrder"));
+  }
+
+  static KeyOrder order(RawComparator<?> comparator, JobConf job) {
+    String name = comparator.getClass().getName().substring(PACKAGE.length());
+    if (name.matches(GROUPING)) {
+      return new KeyOrder(comparator, Source.EXACT, KeyField.of(Kind.TAIL, 0), false, false);
+    }
+    KeyField fields;
+    try {
+      fields = new PigKeys(comparator.getClass().getClassLoader(), job).fields(name);
+    } catch (ReflectiveOperationException anotherRelease) {
+      fields = null;
+    }
+    return new KeyOrder(comparator, Source.PARTIAL, fields);
+  }
+
+  private KeyField fields(String comparator) throws ReflectiveOperationException {
+    if (ascending.length == 0) {
+      return null;
+    }
+    switch (comparator) {
+      case "PigBooleanRawComparator":
+        return scalar(KeyField.of(Kind.SIGNED, Byte.BYTES));
+      case "PigIntRawComparator":
+        return scalar(KeyField.of(Kind.SIGNED, Integer.BYTES));
+      case "PigLongRawComparator":
+      case "PigDateTimeRawComparator":
+        return scalar(KeyField.of(Kind.SIGNED, Long.BYTES));
+      case "PigFloatRawComparator":
+        return scalar(KeyField.of(Kind.FLOAT));
+      case "PigDoubleRawComparator":
+        return scalar(KeyField.of(Kind.PIG_DOUBLE));
+      case "PigTextRawComparator":
+        return scalar(KeyField.of(Kind.TEXT));
+      case "PigBytesRawComparator":
+        return ascending.length == 1 && secondaryAscending == null ? tuples(OfTuples.BYTES) : null;
+      case "PigTupleSortComparator":
+        return tuples(OfTuples.TUPLE);
+      case "PigSecondaryKeyComparator":
+        return tuples(OfTuples.SECONDARY_KEY);
+      default:
+        return null;
+    }
+  }
+
+  /** Nulls come first, by their index, which no other key's order depends on. */
+  private KeyField scalar(KeyField value) {
+    KeyField index = KeyField.of(Kind.SIGNED, Byte.BYTES);
+    KeyField key =
+        KeyField.of(
+            Kind.RECORD,
+            Arrays.asList(
+                KeyField.of(Kind.FLAG).descending(),
+                value.presentIf(false),
+                index.presentIf(true)));
+    return ascending[0] ? key : key.descending();
+  }
+
+  /** Returns null if the job has replaced Pig's tuples, and with them their comparator. */
+  private KeyField tuples(OfTuples comparator) throws ReflectiveOperationException {
+    Class<?> factory = Class.forName("org.apache.pig.data.TupleFactory", true, pig);
+    Object compares =
+        factory
+            .getMethod("tupleRawComparatorClass")
+            .invoke(factory.getMethod("getInstance").invoke(null));
+    if (compares == null || !((Class<?>) compares).getName().equals(TUPLE_COMPARATOR)) {
+      return null;
+    }
+    boolean[] secondary = secondaryAscending == null ? new boolean[0] : secondaryAscending;
+    IntBuffer words = IntBuffer.allocate(4 + ascending.length + secondary.length);
+    words.put(comparator.ordinal()).put(secondaryAscending == null ? 0 : 1);
+    for (boolean[] directions : Arrays.asList(ascending, secondary)) {
+      words.put(directions.length);
+      for (boolean isAscending : directions) {
+        words.put(isAscending ? 0 : 1);
+      }
+    }
+    return KeyField.of(Kind.PIG, words.array());
+  }
+}

@@ -1,0 +1,316 @@
+package dev.spillway;
+
+import static dev.spillway.rig.Messages.assertContains;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.spillway.rig.Agreement;
+import dev.spillway.rig.Awkward;
+import dev.spillway.rig.Comparators;
+import dev.spillway.rig.Feed;
+import dev.spillway.rig.LateKeys;
+import dev.spillway.rig.LayoutKey;
+import dev.spillway.rig.MapOutputs;
+import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.NameAndTime;
+import dev.spillway.rig.OldApiSum;
+import dev.spillway.rig.Outcome;
+import dev.spillway.rig.OwnSum;
+import dev.spillway.rig.ReduceTaskRig;
+import dev.spillway.rig.Row;
+import dev.spillway.rig.TaskLog;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.apache.hadoop.examples.SecondarySort;
+import org.apache.hadoop.io.FloatWritable;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableComparable;
+import org.apache.hadoop.io.WritableComparator;
+import org.apache.hadoop.io.serializer.JavaSerialization;
+import org.apache.hadoop.io.serializer.WritableSerialization;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Orders that nobody has declared. */
+class InferenceTest {
+  private static final String INFERRED = "Spillway has inferred spillway.key.layout=";
+  private static final String HANDED_OVER = "not in the order of the inferred layout";
+
+  /** Enough of the shortest keys to fill the sample of a 1 MB buffer, and to spill. */
+  private static final int RECORDS = 30_000;
+
+  /** Returns the layout in the task's log. */
+  private static String assertNative(JobConf job, Feed feed) throws Exception {
+    try (TaskLog log = new TaskLog()) {
+      assertEquals(0, Agreement.withModel(job, feed).javaOrderTasks, log::toString);
+      return log.toString().split(INFERRED)[1].split("\\s")[0];
+    }
+  }
+
+  private static void assertInJava(JobConf job, Feed feed, String... logged) throws Exception {
+    try (TaskLog log = new TaskLog()) {
+      assertEquals(1, Agreement.withModel(job, feed).javaOrderTasks, log::toString);
+      assertContains(log.toString(), logged);
+    }
+  }
+
+  /** Returns the reducer's log. */
+  private static String reduce(MapOutputs maps, String... settings) throws Exception {
+    try (ReduceTaskRig rig = new ReduceTaskRig(maps, settings);
+        TaskLog log = new TaskLog()) {
+      Agreement.withStocksMerge(rig, maps);
+      return log.toString();
+    }
+  }
+
+  @Test
+  void everyTypeInRandomLayouts() throws Exception {
+    Random random = new Random(8);
+    for (String type : LayoutKey.TYPES.keySet()) {
+      String layout =
+          LayoutKey.drawLayout(random, type + Awkward.pick(random, "", ":desc", ":skip"));
+      LayoutKey.use(layout);
+      assertDoesNotThrow(
+          () -> assertNative(Outcome.job(LayoutKey.class, 2), Feed.of(9000, 2, LayoutKey::new)),
+          layout);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "text,long:desc",
+        "zigzag,zigzag",
+        "vlong:desc,byte,short",
+        "utf:3,int:skip,double:desc:1,bytes:2",
+        "text:utf16,bytes:utf16:desc",
+        "boolean:desc,text:unless,boolean,int:if,float:if:desc,long",
+        "int,tail:desc"
+      })
+  void theLogHasTheLayoutAsAUserWouldDeclareIt(String layout) throws Exception {
+    LayoutKey.use(layout);
+    assertEquals(
+        layout, assertNative(Outcome.job(LayoutKey.class, 2), Feed.of(12_000, 2, LayoutKey::new)));
+  }
+
+  @Test
+  void secondarySortsRegisteredComparator() throws Exception {
+    Function<Random, Object> keys =
+        random -> {
+          SecondarySort.IntPair pair = new SecondarySort.IntPair();
+          pair.set(random.nextInt(100) - 50, (int) Awkward.number(random));
+          return pair;
+        };
+    assertEquals(
+        "tail",
+        assertNative(Outcome.job(SecondarySort.IntPair.class, 2), Feed.of(RECORDS, 2, keys)));
+  }
+
+  /** As Nutch has it. */
+  public static final class DecreasingFloats extends FloatWritable.Comparator {
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      return super.compare(b2, s2, l2, b1, s1, l1);
+    }
+  }
+
+  /** As Cascading has it for typed tuples. */
+  public static final class AsBytes extends WritableComparator {
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      return compareBytes(b1, s1, l1, b2, s2, l2);
+    }
+  }
+
+  private static JobConf job(Class<?> keyClass, Class<?> comparator) {
+    return Outcome.job(keyClass, 2, MRJobConfig.KEY_COMPARATOR, comparator.getName());
+  }
+
+  @Test
+  void theRawMethodOfTheJobsComparatorCounts() throws Exception {
+    Feed floats = Feed.of(RECORDS, 2, random -> new FloatWritable((float) Awkward.real(random)));
+    assertEquals(
+        "float:desc", assertNative(job(FloatWritable.class, DecreasingFloats.class), floats));
+    Feed names = Feed.of(RECORDS, 2, Awkward::nameAndTime);
+    assertEquals("tail", assertNative(job(NameAndTime.class, AsBytes.class), names));
+  }
+
+  @Test
+  void keysOfAnotherSerializationAsBytes() throws Exception {
+    JobConf job = job(String.class, AsBytes.class);
+    job.setStrings(
+        "io.serializations",
+        JavaSerialization.class.getName(),
+        WritableSerialization.class.getName());
+    assertEquals("tail", assertNative(job, Feed.of(RECORDS, 2, Awkward::string)));
+  }
+
+  @Test
+  void theLogSaysWhyThereIsNoLayout() throws Exception {
+    Feed strings = Feed.of(RECORDS, 2, random -> new Text(Awkward.string(random)));
+    assertInJava(job(Text.class, Comparators.IgnoringCase.class), strings, "infers no layout");
+    assertInJava(
+        Outcome.job(NameAndTime.class, 2), Feed.of(500, 2, Awkward::nameAndTime), "too few keys");
+    assertInJava(
+        Outcome.job(NameAndTime.class, 2, "spillway.key.infer", " False "),
+        Feed.of(RECORDS, 2, Awkward::nameAndTime),
+        "order: in Java");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aGuessThatTurnsWrongLate(LateKeys late) throws Exception {
+    Feed usual = Feed.of(RECORDS, 2, LateKeys::usual);
+    Feed feed = usual.then(Feed.ofKeys(late.rareKeys())).then(usual);
+    JobConf job = late.job(2);
+    assertNative(job, usual);
+    assertInJava(job, feed, INFERRED, HANDED_OVER);
+    job.set(MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
+    assertInJava(job, feed, INFERRED, HANDED_OVER);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "dev.spillway.rig.OwnSum"})
+  void spillsThatAreEachSortedButMergeWrongly(String combiner) throws Exception {
+    JobConf job = LateKeys.WILDCARD.job(2);
+    if (!combiner.isEmpty()) {
+      job.set(MRJobConfig.COMBINE_CLASS_ATTR, combiner);
+    }
+    Feed otherPartition =
+        collector -> {
+          Random random = new Random(1);
+          for (int record = 0; record < 2 * RECORDS; record++) {
+            collector.collect(LateKeys.usual(random), new IntWritable(record), 1);
+          }
+        };
+    Feed wildcard = Feed.ofKeys(LateKeys.WILDCARD.rareKeys()[2]);
+    assertInJava(
+        job, Feed.of(RECORDS, 1, LateKeys::usual).then(otherPartition).then(wildcard), HANDED_OVER);
+  }
+
+  @Test
+  void oneWrongPairInAMillion() throws Exception {
+    Object[] rare = LateKeys.ONE_PAIR.rareKeys();
+    Feed feed =
+        Feed.ofKeys(rare[0])
+            .then(Feed.of(1_000_000, 1, LateKeys::usual))
+            .then(Feed.ofKeys(rare[2]));
+    assertInJava(
+        LateKeys.ONE_PAIR.job(1, MRJobConfig.IO_SORT_MB, "16"), feed, INFERRED, HANDED_OVER);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReducersGuessThatTurnsWrongLate(LateKeys late) throws Exception {
+    JobConf job = late.job(1);
+    try (MapOutputs maps = new MapOutputs(job).add(2, 8000, LateKeys::usual).repeatUpTo(20)) {
+      String log = reduce(maps);
+      assertTrue(log.contains(INFERRED) && !log.contains(HANDED_OVER), log);
+      // Each of these segments is sorted under the guess too.
+      for (Object key : late.rareKeys()) {
+        maps.add(MapTaskRig.STOCK, Feed.ofKeys(key));
+      }
+      assertContains(reduce(maps), INFERRED, HANDED_OVER);
+      job.setCombinerClass(OldApiSum.class);
+      assertContains(
+          reduce(maps, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, "2000000"), INFERRED, HANDED_OVER);
+    }
+  }
+
+  /** Takes only keys that the mapper has made. After any other, the object is broken for good. */
+  public static final class Touchy implements WritableComparable<Touchy> {
+    static final AtomicInteger REFUSALS = new AtomicInteger();
+
+    static {
+      WritableComparator.define(Touchy.class, new Raw());
+    }
+
+    private long number;
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+      out.writeLong(number);
+    }
+
+    @Override
+    public void readFields(DataInput in) throws IOException {
+      number = in.readLong();
+      if (number == 0) {
+        REFUSALS.incrementAndGet();
+        throw new AssertionError("no key is 0");
+      }
+    }
+
+    @Override
+    public int compareTo(Touchy other) {
+      return Long.compare(number, other.number);
+    }
+
+    static final class Raw extends WritableComparator {
+      private boolean isBroken;
+
+      @Override
+      public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+        long first = readLong(b1, s1);
+        long second = readLong(b2, s2);
+        if (first < 1000 || second < 1000) {
+          REFUSALS.incrementAndGet();
+          isBroken = true;
+          throw new IllegalStateException("a key that no mapper made");
+        }
+        assertFalse(isBroken && this == WritableComparator.get(Touchy.class));
+        return Long.compare(second, first);
+      }
+    }
+  }
+
+  @Test
+  void probesThatThrowStayUnseenAndLeaveNoTrace() throws Exception {
+    Touchy key = new Touchy();
+    Feed feed =
+        Feed.of(
+            RECORDS,
+            2,
+            random -> {
+              key.number = 1000 + random.nextInt(1_000_000);
+              return key;
+            });
+    try (TaskLog log = new TaskLog()) {
+      assertEquals("long:desc", assertNative(Outcome.job(Touchy.class, 2), feed));
+      assertFalse(log.toString().matches("(?s).*(WARN|ERROR|Exception).*"), log::toString);
+    }
+    assertTrue(Touchy.REFUSALS.get() > 1);
+  }
+
+  /** An order for the sample, and then for nothing. */
+  public static final class Fickle extends IntWritable.Comparator {
+    private final Random random = new Random(1);
+    private int calls;
+
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      return ++calls < 2000 ? super.compare(b1, s1, l1, b2, s2, l2) : random.nextInt(3) - 1;
+    }
+  }
+
+  @Test
+  void aComparatorThatIsNotAnOrderEndsWithEveryRecord() throws Exception {
+    JobConf job = job(IntWritable.class, Fickle.class);
+    Feed feed = Feed.of(3 * RECORDS, 2, random -> new IntWritable(random.nextInt()));
+    try (TaskLog log = new TaskLog()) {
+      Agreement.assertSameRecords(Row.collect(job, feed), Outcome.ofSpillway(job, feed).rows);
+      assertContains(log.toString(), INFERRED, HANDED_OVER);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.spillway.rig;
+
+import java.io.StringWriter;
+import org.apache.log4j.Logger;
+import org.apache.log4j.SimpleLayout;
+import org.apache.log4j.WriterAppender;
+
+/** What Spillway logs while it is open. */
+public final class TaskLog implements AutoCloseable {
+  private final StringWriter text = new StringWriter();
+  private final WriterAppender appender = new WriterAppender(new SimpleLayout(), text);
+
+  private final Logger logger = Logger.getLogger("dev.spillway");
+
+  public TaskLog() {
+    logger.addAppender(appender);
+  }
+
+  @Override
+  public String toString() {
+    return text.toString();
+  }
+
+  @Override
+  public void close() {
+    logger.removeAppender(appender);
+  }
+}
