@@ -142,6 +142,7 @@ impl Keys {
         self.ends.is_empty()
     }
 
+    #[inline(always)]
     pub fn get(&self, index: usize) -> &[u8] {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.bytes[start as usize..self.ends[index] as usize]
@@ -157,7 +158,13 @@ impl Keys {
     }
 
     pub(crate) fn push(&mut self, key: &[u8]) -> Result<()> {
-        self.bytes.extend(key)?;
+        self.push_prefix(key, key.len())
+    }
+
+    /// Adds the first `len` of `bytes`. It is faster when they go on.
+    #[inline(always)]
+    pub(crate) fn push_prefix(&mut self, bytes: &[u8], len: usize) -> Result<()> {
+        self.bytes.extend_prefix(bytes, len)?;
         reserve(&mut self.ends, 1)?;
         self.ends.push(self.bytes.len() as i32);
         Ok(())
@@ -169,6 +176,7 @@ impl Keys {
         Ok(all)
     }
 
+    #[inline(always)]
     pub(crate) fn last(&self) -> Option<&[u8]> {
         self.len().checked_sub(1).map(|last| self.get(last))
     }

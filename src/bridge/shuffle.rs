@@ -116,22 +116,12 @@ extern "system" fn Java_dev_spillway_Native_mergeSpilled(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_mayMergeAhead(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    handle: jlong,
-) -> jboolean {
-    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.may_merge_ahead()))
-}
-
-#[unsafe(no_mangle)]
 extern "system" fn Java_dev_spillway_Native_beginMerge(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
-    has_thread: jboolean,
 ) -> jlong {
-    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.begin_merge(has_thread)? as jlong))
+    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.begin_merge(true)? as jlong))
 }
 
 #[unsafe(no_mangle)]

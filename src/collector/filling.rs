@@ -262,7 +262,7 @@ impl Filling {
         if task.has_host_combiner() {
             self.round.runs.push(run);
         } else {
-            handoff.spilled(run, None);
+            handoff.spilled(vec![run], None);
             (self.rounds, self.must_last) = (self.rounds + 1, false);
             self.set_limit(task, self.usual_limit(task))?;
         }

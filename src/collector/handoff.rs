@@ -86,10 +86,10 @@ impl Handoff {
         waited.unwrap_or_else(PoisonError::into_inner).full.take()
     }
 
-    pub fn spilled(&self, run: Run, spare: Option<Buffer>) {
+    pub fn spilled(&self, runs: Vec<Run>, spare: Option<Buffer>) {
         let mut state = lock(&self.state);
         if state.outcome.is_open() {
-            state.runs.push(run);
+            state.runs.extend(runs);
             state.spare = spare.or(state.spare.take());
         }
         (state.spilling, state.is_awaited) = (false, false);

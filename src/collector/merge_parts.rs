@@ -40,7 +40,7 @@ pub fn merge_parts(
     if task.has_host_combiner() || last.is_empty() {
         runs = handoff.take_runs(&task.monitor)?;
         if !last.is_empty() {
-            runs.push(last.spill(task)?);
+            runs.extend(last.spill(task)?);
         }
     } else {
         let sorted = SortedBuffer::of(task, &mut last.buffer, handoff.is_spilling())?;

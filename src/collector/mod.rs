@@ -138,16 +138,16 @@ impl Collector {
         let task = &self.task;
         while let Some(mut round) = self.handoff.next_full() {
             let spill = move || {
-                let run = round.spill(task)?;
+                let runs = round.spill(task)?;
                 // Under the host's combiner, the next round may need all of the memory.
                 if task.has_host_combiner() {
-                    return Ok((run, None));
+                    return Ok((runs, None));
                 }
                 round.buffer.recycle(task.budget.later_buffer)?;
-                Ok((run, Some(round.buffer)))
+                Ok((runs, Some(round.buffer)))
             };
             match catching(spill) {
-                Ok((run, spare)) => self.handoff.spilled(run, spare),
+                Ok((runs, spare)) => self.handoff.spilled(runs, spare),
                 Err(failure) => self.handoff.close(Some(failure)),
             }
         }

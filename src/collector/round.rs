@@ -5,6 +5,7 @@ use std::mem;
 use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::buffer::Buffer;
+use crate::config::Combine;
 use crate::error::Result;
 use crate::record::batch;
 use crate::spill::{HeldRun, Run};
@@ -85,13 +86,25 @@ impl Round {
     }
 
     /// Writes all its records, as the job's combiner leaves them.
-    pub fn spill(&mut self, task: &Task) -> Result<Run> {
+    pub fn spill(&mut self, task: &Task) -> Result<Vec<Run>> {
         self.narrow(task)?;
-        let last = SortedBuffer::of(task, &mut self.buffer, false)?;
-        let stream = SortedStream::merged(task, mem::take(&mut self.runs), Some(last))?;
-        let run = stream.combined(!self.is_oversized).spill()?;
+        let mut spills = Vec::new();
+        if task.config.combine == Combine::None {
+            // Merging them now would only add a pass.
+            for run in mem::take(&mut self.runs) {
+                spills.push(match run {
+                    Run::Held(_) => task.merger.merge_to_disk(vec![run])?,
+                    Run::Spilled(_) => run,
+                });
+            }
+        }
+        if !self.is_empty() {
+            let last = SortedBuffer::of(task, &mut self.buffer, false)?;
+            let stream = SortedStream::merged(task, mem::take(&mut self.runs), Some(last))?;
+            spills.push(stream.combined(!self.is_oversized).spill()?);
+        }
         self.large_values.drain(..).try_for_each(|number| task.large_values.spill_held(number))?;
-        Ok(run)
+        Ok(spills)
     }
 }
 

@@ -4,36 +4,67 @@
 //! are in order, and its last one follows no run's next key, each was the least when it was taken.
 //! Otherwise the chunk's records go back to their runs, and the host merges from there.
 
-use std::sync::Arc;
+use std::mem;
+use std::sync::{Arc, Mutex};
 
 use super::Merger;
 use super::hosted::HostMerge;
 use super::native::NativeMerge;
 use crate::error::{Error, Result};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, lock};
 use crate::order::{Check, KeyOrder, Winners};
 use crate::record::Record;
 use crate::stream::{Chunk, Cursor, Source};
 
+/// The half that runs none of the job's code, and so may work ahead on another thread. It ends when
+/// the other half takes its merge away.
+#[derive(Clone)]
+pub struct GuessedMerge<'a>(Arc<Mutex<Option<NativeMerge<'a>>>>);
+
+impl<'a> GuessedMerge<'a> {
+    pub fn new(merge: NativeMerge<'a>) -> Self {
+        Self(Arc::new(Mutex::new(Some(merge))))
+    }
+}
+
+impl Source for GuessedMerge<'_> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let Some(merge) = &mut *lock(&self.0) else { return Ok(()) };
+        let mut origins = mem::take(&mut chunk.provenance.origins);
+        merge.fill_noting(chunk, |run, end| origins.push((run as u32, end as u32)))?;
+        chunk.provenance.origins = origins;
+        let Some(last) = chunk.sections.last().map(|section| section.partition) else {
+            return Ok(());
+        };
+        for cursor in merge.cursors().filter(|cursor| cursor.partition() == Some(last)) {
+            chunk.provenance.heads.push(cursor.record()?.key_in(cursor.bytes()))?;
+        }
+        Ok(())
+    }
+}
+
 pub struct CheckedMerge<'a> {
+    guessed: GuessedMerge<'a>,
+    /// Gives the chunks of `guessed`, or once the guess has failed, those of the host's merge.
+    source: Box<dyn Source + 'a>,
     /// Gone once the guess has failed.
-    native: Option<NativeMerge<'a>>,
-    host: Option<HostMerge<'a>>,
-    check: Check,
-    /// The input of each stretch of records in the current chunk, and where the stretch ends.
-    origins: Vec<(u32, u32)>,
+    check: Option<Check>,
     order: Arc<KeyOrder>,
     host_memory: usize,
     monitor: Monitor,
 }
 
 impl<'a> CheckedMerge<'a> {
-    pub fn new(native: NativeMerge<'a>, check: Check, merger: &Merger) -> Self {
+    pub fn new(
+        guessed: GuessedMerge<'a>,
+        source: Box<dyn Source + 'a>,
+        check: Check,
+        merger: &Merger,
+    ) -> Self {
         Self {
-            native: Some(native),
-            host: None,
-            check,
-            origins: Vec::new(),
+            guessed,
+            source,
+            check: Some(check),
             order: merger.order.clone(),
             // Two such merges may run at once.
             host_memory: merger.host_memory / 2,
@@ -41,54 +72,52 @@ impl<'a> CheckedMerge<'a> {
         }
     }
 
-    fn is_in_order(check: &mut Check, chunk: &Chunk, merge: &NativeMerge<'_>) -> Result<bool> {
-        let mut last = None;
-        for (partition, records) in chunk.partitions() {
-            Record::for_each(records, |record| {
-                last = Some((partition, record.key_in(records)));
-                check.push(record.key_in(records), false)
-            })?;
-            if !check.finish()? {
-                return Ok(false);
-            }
-        }
-        let Some((partition, last)) = last else { return Ok(true) };
-        for cursor in merge.cursors().filter(|cursor| cursor.partition() == Some(partition)) {
-            check.push_pair(last, cursor.record()?.key_in(cursor.bytes()))?;
-        }
-        check.finish()
-    }
-
-    /// Returns the records of `chunk` to their runs.
-    fn undo(&self, merge: NativeMerge<'a>, chunk: &mut Chunk) -> Result<HostMerge<'a>> {
-        let mut cursors = merge.into_cursors();
+    /// Returns the records of `chunk`, and all that have been merged after them, to their runs.
+    fn undo(&mut self, chunk: &mut Chunk) -> Result<HostMerge<'a>> {
+        let mut cursors = lock(&self.guessed.0).take().ok_or(Error::Closed)?.into_cursors();
         let mut taken: Vec<_> = cursors.iter().map(Cursor::new_chunk).collect();
-        let (mut start, mut section) = (0, 0);
-        for &(input, end) in &self.origins {
-            section += usize::from(end > chunk.sections[section].end);
-            let records = &mut taken[input as usize];
-            records.data.extend(&chunk.data[start..end as usize])?;
-            records.mark_part(chunk.sections[section].partition);
-            start = end as usize;
+        while !chunk.is_empty() {
+            let (mut start, mut section) = (0, 0);
+            for &(run, end) in &chunk.provenance.origins {
+                section += usize::from(end > chunk.sections[section].end);
+                let records = &mut taken[run as usize];
+                records.data.extend(&chunk.data[start..end as usize])?;
+                records.mark_part(chunk.sections[section].partition);
+                start = end as usize;
+            }
+            chunk.clear();
+            self.source.fill(chunk)?;
         }
-        chunk.clear();
         cursors.iter_mut().zip(taken).try_for_each(|(cursor, records)| cursor.put_back(records))?;
         let winners = Winners::new(self.order.clone(), self.host_memory);
         Ok(HostMerge::new(cursors, winners, self.monitor.clone()))
     }
 }
 
+fn is_in_order(check: &mut Check, chunk: &Chunk) -> Result<bool> {
+    let mut last = &[][..];
+    for (_, records) in chunk.partitions() {
+        Record::for_each(records, |record| {
+            last = record.key_in(records);
+            check.push(&records[record.key..], record.key_len(), false)
+        })?;
+        if !check.finish()? {
+            return Ok(false);
+        }
+    }
+    let heads = &chunk.provenance.heads;
+    (0..heads.len()).try_for_each(|run| check.push_pair(last, heads.get(run)))?;
+    check.finish()
+}
+
 impl Source for CheckedMerge<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        if let Some(mut merge) = self.native.take() {
-            self.origins.clear();
-            merge.fill_noting(chunk, |input, end| self.origins.push((input as u32, end as u32)))?;
-            if Self::is_in_order(&mut self.check, chunk, &merge)? {
-                self.native = Some(merge);
-                return Ok(());
-            }
-            self.host = Some(self.undo(merge, chunk)?);
+        self.source.fill(chunk)?;
+        let Some(check) = &mut self.check else { return Ok(()) };
+        if is_in_order(check, chunk)? {
+            return Ok(());
         }
-        self.host.as_mut().ok_or(Error::Closed)?.fill(chunk)
+        (self.source, self.check) = (Box::new(self.undo(chunk)?), None);
+        self.source.fill(chunk)
     }
 }

@@ -9,7 +9,7 @@ mod plan;
 
 use std::sync::Arc;
 
-use checked::CheckedMerge;
+use checked::{CheckedMerge, GuessedMerge};
 use hosted::HostMerge;
 pub use input::INPUT_MEMORY;
 use input::SortKeys;
@@ -37,12 +37,19 @@ impl Merger {
         self.spills.settings.chunk
     }
 
-    pub fn merge<'a>(
+    pub fn merge<'a>(&self, sources: Vec<Box<dyn Source + 'a>>) -> Result<Box<dyn Source + 'a>> {
+        self.merge_through(sources, |native| native)
+    }
+
+    /// Like `merge`. The part that runs none of the job's code, if there is one, is read through what
+    /// `relay` makes of it.
+    pub fn merge_through<'a>(
         &self,
         mut sources: Vec<Box<dyn Source + 'a>>,
+        relay: impl FnOnce(Box<dyn Source + 'a>) -> Box<dyn Source + 'a>,
     ) -> Result<Box<dyn Source + 'a>> {
         if sources.len() == 1 {
-            return Ok(sources.remove(0));
+            return Ok(relay(sources.remove(0)));
         }
         let cursors = sources.into_iter().map(|source| Cursor::new(source, self.chunk()));
         let (cursors, monitor) = (cursors.collect::<Result<_>>()?, self.monitor.clone());
@@ -57,13 +64,11 @@ impl Merger {
         };
         let merge = NativeMerge::new(cursors, &keys, monitor);
         if !self.order.is_guess() {
-            return Ok(Box::new(merge));
+            return Ok(relay(Box::new(merge)));
         }
-        Ok(Box::new(CheckedMerge::new(
-            merge,
-            Check::new(&self.order, method, self.host_memory / 2),
-            self,
-        )))
+        let (guessed, check) =
+            (GuessedMerge::new(merge), Check::new(&self.order, method, self.host_memory / 2));
+        Ok(Box::new(CheckedMerge::new(guessed.clone(), relay(Box::new(guessed)), check, self)))
     }
 
     /// What a merge needs for `run`.

@@ -51,26 +51,27 @@ impl Check {
         )
     }
 
-    /// Takes the next key of one partition. If `must_tie`, it must equal the one before.
+    /// Takes the next key of one partition, which is the first `len` of `bytes`. If `must_tie`, it
+    /// must equal the one before.
     #[inline(always)]
-    pub fn push(&mut self, key: &[u8], must_tie: bool) -> Result<()> {
-        self.expect(key, if must_tie { Expected::Equal } else { Expected::NotLess })
+    pub fn push(&mut self, bytes: &[u8], len: usize, must_tie: bool) -> Result<()> {
+        self.expect(bytes, len, if must_tie { Expected::Equal } else { Expected::NotLess })
     }
 
     /// Takes two keys of the same partition, whatever came before them.
     pub fn push_pair(&mut self, first: &[u8], second: &[u8]) -> Result<()> {
-        self.expect(first, Expected::Anything)?;
-        self.expect(second, Expected::NotLess)
+        self.expect(first, first.len(), Expected::Anything)?;
+        self.expect(second, second.len(), Expected::NotLess)
     }
 
     #[inline(always)]
-    fn expect(&mut self, key: &[u8], expected: Expected) -> Result<()> {
+    fn expect(&mut self, bytes: &[u8], len: usize, expected: Expected) -> Result<()> {
         match self.keys.last() {
-            Some(last) if last == key => return Ok(()),
+            Some(last) if are_same(last, &bytes[..len]) => return Ok(()),
             Some(_) => self.expected.push(expected),
             None => {}
         }
-        self.keys.push(key)?;
+        self.keys.push_prefix(bytes, len)?;
         if self.keys.is_within(self.memory) { Ok(()) } else { self.ask_host() }
     }
 
@@ -122,4 +123,10 @@ impl Check {
         }
         Ok(self.sort_keys[0] == self.sort_keys[1])
     }
+}
+
+/// Sorted neighbours mostly differ near their ends, which takes no call to see.
+#[inline(always)]
+pub fn are_same(a: &[u8], b: &[u8]) -> bool {
+    a.last_chunk::<8>() == b.last_chunk() && a == b
 }

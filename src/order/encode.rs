@@ -109,7 +109,10 @@ impl<'a> Encoder<'a> {
             }
             Kind::Utf => {
                 let len = u16::from_be_bytes(self.array()?);
-                push_modified_utf8(self.take(len.into())?, self.out);
+                match self.rest.get(..len.into())? {
+                    ascii if ascii.is_ascii() => self.string(len.into())?,
+                    _ => push_modified_utf8(self.take(len.into())?, self.out),
+                }
             }
             Kind::Tail(header) => push_string(self.tail(*header)?, self.out),
             Kind::TailAfterVint => push_string(self.text_tail()?, self.out),

@@ -19,7 +19,7 @@ use crate::config::{Config, OrderSource};
 use crate::error::{Error, Result};
 use crate::host::{Comparator, Keys};
 use crate::record::{Record, vint};
-pub use check::Check;
+pub use check::{Check, are_same};
 pub use field::Field;
 use field::Kind;
 pub use sample::{Sample, WORTH_A_GUESS};

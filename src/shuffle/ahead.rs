@@ -1,8 +1,8 @@
-//! Hands the merged records to the reducer. If the host lends a thread, that merges a few chunks ahead.
+//! Merges a few chunks ahead of the reducer, on a thread that the host lends.
 
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::error::{Error, Result, catching};
@@ -10,23 +10,21 @@ use crate::monitor::lock;
 use crate::stream::{Chunk, Source};
 use crate::wait::{Outcome, wait_while};
 
-const CHUNK: usize = 128 << 10;
+pub const CHUNK: usize = 128 << 10;
 const DEPTH: usize = 8;
 
 /// The lent thread returns after waiting this long, so that the host can see if the reducer is gone.
 const PATIENCE: Duration = Duration::from_millis(500);
 
+#[derive(Default)]
 pub struct MergeAhead {
     source: Mutex<Option<Box<dyn Source>>>,
-    /// What the reducer is reading.
-    current: Mutex<Chunk>,
     state: Mutex<State>,
     changed: Condvar,
 }
 
 #[derive(Default)]
 struct State {
-    has_thread: bool,
     /// The last one is empty.
     merged: VecDeque<Chunk>,
     spare: Vec<Chunk>,
@@ -47,19 +45,15 @@ impl State {
 }
 
 impl MergeAhead {
-    pub fn new() -> Self {
-        let (source, state, changed) = Default::default();
-        Self { source, current: Mutex::new(Chunk::new(CHUNK)), state, changed }
-    }
-
-    pub fn begin(&self, source: Box<dyn Source>, has_thread: bool) {
+    /// Takes `source` over, and returns one that gives its chunks.
+    pub fn relay(self: &Arc<Self>, source: Box<dyn Source>) -> Box<dyn Source> {
         *lock(&self.source) = Some(source);
-        lock(&self.state).has_thread = has_thread;
+        Box::new(self.clone())
     }
 
-    fn fill(&self, chunk: &mut Chunk) -> Result<()> {
+    fn merge_into(&self, chunk: &mut Chunk) -> Result<()> {
         chunk.clear();
-        lock(&self.source).as_mut().ok_or(Error::Closed)?.fill(chunk)
+        lock(&self.source).as_mut().map_or(Ok(()), |source| source.fill(chunk))
     }
 
     /// For the lent thread: merges for a while, and returns whether there is more to merge.
@@ -73,7 +67,7 @@ impl MergeAhead {
             }
             let mut chunk = state.spare.pop().unwrap_or_else(|| Chunk::new(CHUNK));
             drop(state);
-            if let Err(failure) = catching(|| self.fill(&mut chunk)) {
+            if let Err(failure) = catching(|| self.merge_into(&mut chunk)) {
                 self.close(Some(failure));
                 return false;
             }
@@ -86,27 +80,6 @@ impl MergeAhead {
         }
     }
 
-    /// Shows `read` the next bytes, which stay where they are until the next call. They are empty after
-    /// the last record, and then there must be no further call.
-    pub fn next<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-        let mut current = lock(&self.current);
-        let is_behind = |state: &State| state.has_thread && state.merged.is_empty();
-        let mut state = wait_while(&self.state, &self.changed, || Ok(()), is_behind)?;
-        let Some(next) = state.merged.pop_front() else {
-            drop(state);
-            self.fill(&mut current)?;
-            return read(&current.data);
-        };
-        state.spare.push(mem::replace(&mut current, next));
-        // Waking the other thread costs about as much as a chunk, so it sleeps through several.
-        let wakes = state.merged.len() <= DEPTH / 2;
-        drop(state);
-        if wakes {
-            self.changed.notify_all();
-        }
-        read(&current.data)
-    }
-
     /// Frees the merge and its files. The next call from the reducer returns `failure`.
     pub fn close(&self, failure: Option<Error>) {
         let mut state = lock(&self.state);
@@ -114,5 +87,21 @@ impl MergeAhead {
         drop(state);
         self.changed.notify_all();
         *lock(&self.source) = None;
+    }
+}
+
+impl Source for Arc<MergeAhead> {
+    fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let is_behind = |state: &State| state.merged.is_empty();
+        let mut state = wait_while(&self.state, &self.changed, || Ok(()), is_behind)?;
+        let Some(next) = state.merged.pop_front_if(|next| !next.is_empty()) else { return Ok(()) };
+        state.spare.push(mem::replace(chunk, next));
+        // Waking the other thread costs about as much as a chunk, so it sleeps through several.
+        let wakes = state.merged.len() <= DEPTH / 2;
+        drop(state);
+        if wakes {
+            self.changed.notify_all();
+        }
+        Ok(())
     }
 }

@@ -23,9 +23,9 @@ use crate::host::{Host, SegmentInput};
 use crate::memory::trim_allocator;
 use crate::merge::{INPUT_MEMORY, Merger};
 use crate::monitor::{Monitor, lock};
-use crate::order::{KeyOrder, Method, Sample, WORTH_A_GUESS};
+use crate::order::{KeyOrder, Sample, WORTH_A_GUESS};
 use crate::spill::{Expander, HeldRun, LargeValues, Run, Spill, SpillSettings, SpillStore};
-use crate::stream::{Chunk, Sink};
+use crate::stream::{Chunk, Sink, Source};
 
 /// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
 const RAW_ALLOWANCE: f64 = 1.35;
@@ -76,7 +76,10 @@ pub struct Shuffle {
     large_values: Arc<LargeValues>,
     /// Gone after `close`.
     runs: Mutex<Option<Runs>>,
-    output: MergeAhead,
+    ahead: Arc<MergeAhead>,
+    merged: Mutex<Option<Box<dyn Source>>>,
+    /// What the reducer is reading. It outlasts `close`.
+    current: Mutex<Chunk>,
 }
 
 impl Shuffle {
@@ -101,7 +104,9 @@ impl Shuffle {
             budget,
             host,
             runs: Mutex::new(Some(Runs::default())),
-            output: MergeAhead::new(),
+            ahead: Arc::default(),
+            merged: Mutex::default(),
+            current: Mutex::new(Chunk::new(ahead::CHUNK)),
         })
     }
 
@@ -250,12 +255,6 @@ impl Shuffle {
         Ok(())
     }
 
-    /// Whether the last merge runs none of the job's code, so that it may run beside the reducer.
-    pub fn may_merge_ahead(&self) -> bool {
-        let order = &self.merger.order;
-        !matches!(order.method(), Method::Host) && !order.is_guess()
-    }
-
     /// Starts the last merge, once all segments are committed, and returns the size of its records. If
     /// `has_thread`, the host must lend one to `merge_ahead`.
     pub fn begin_merge(&self, has_thread: bool) -> Result<u64> {
@@ -292,24 +291,28 @@ impl Shuffle {
         // The reducer is about to get its whole heap back.
         trim_allocator();
         let size = runs.iter().map(Run::raw_size).sum::<u64>() + self.large_values.raw_size();
-        let merged = self.merger.merge(runs.into_iter().map(Run::into_source).collect())?;
-        self.output.begin(Box::new(Expander::new(merged, &self.large_values)), has_thread);
+        let relay = |native| if has_thread { self.ahead.relay(native) } else { native };
+        let merged =
+            self.merger.merge_through(runs.into_iter().map(Run::into_source).collect(), relay)?;
+        *lock(&self.merged) = Some(Box::new(Expander::new(merged, &self.large_values)));
         Ok(size)
     }
 
     /// See `MergeAhead::work`.
     pub fn merge_ahead(&self) -> bool {
-        self.output.work()
+        self.ahead.work()
     }
 
-    /// See `MergeAhead::next`. The bytes are whole records, or a part of a large value.
+    /// Shows `read` whole records, or a part of a large value, which stay where they are until the next
+    /// call. After the last record it shows no bytes.
     pub fn next<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-        self.output.next(|bytes| {
-            if bytes.is_empty() {
-                self.merger.monitor.tick()?;
-            }
-            read(bytes)
-        })
+        let mut current = lock(&self.current);
+        current.clear();
+        lock(&self.merged).as_mut().ok_or(Error::Closed)?.fill(&mut current)?;
+        if current.is_empty() {
+            self.merger.monitor.tick()?;
+        }
+        read(&current.data)
     }
 
     /// Stops all work soon, and frees memory and files. Any thread may call it, at any time.
@@ -317,7 +320,8 @@ impl Shuffle {
         self.merger.monitor.cancel();
         let runs = lock(&self.runs).take();
         drop(runs);
-        self.output.close(None);
+        self.ahead.close(None);
+        *lock(&self.merged) = None;
         self.large_values.clear();
     }
 }

@@ -6,7 +6,7 @@ use super::{Sorter, prefetch_ahead, record_of};
 use crate::buffer::SortKeyPlace;
 use crate::error::Result;
 use crate::order::prefix::{self, Prefix};
-use crate::order::{Check, Direct};
+use crate::order::{Check, Direct, are_same};
 
 pub struct CheckedSorter<'a> {
     /// Until the guess fails, only the native sorter inside it works, and by the guess.
@@ -28,12 +28,11 @@ impl<'a> CheckedSorter<'a> {
         for (index, &entry) in entries.iter().enumerate() {
             prefetch_ahead(bytes, entries, index);
             let record = record_of(bytes, entry);
-            let sort_key = Some(&bytes[self.guess.locate(bytes, record)]);
+            let sort_key = &bytes[self.guess.locate(bytes, record)];
             // A grouped buffer mixes the values of keys that the guess finds equal.
-            check.push(
-                record.key_in(bytes),
-                std::mem::replace(&mut previous, sort_key) == sort_key,
-            )?;
+            let must_tie =
+                previous.replace(sort_key).is_some_and(|previous| are_same(previous, sort_key));
+            check.push(&bytes[record.key..], record.key_len(), must_tie)?;
         }
         check.finish()
     }

@@ -13,8 +13,8 @@ const TABLE_ROOM: usize = 512;
 /// A sink until it is full, and then a source.
 pub struct HeldRun {
     bytes: ByteBuf,
-    /// Those that have not been read.
-    chunks: VecDeque<Range<usize>>,
+    /// The place and the number of records of each that has not been read.
+    chunks: VecDeque<(Range<usize>, u64)>,
 }
 
 impl HeldRun {
@@ -33,7 +33,7 @@ impl HeldRun {
     }
 
     pub(super) fn largest_chunk(&self) -> usize {
-        self.chunks.iter().map(Range::len).max().unwrap_or(0)
+        self.chunks.iter().map(|(place, _)| place.len()).max().unwrap_or(0)
     }
 }
 
@@ -42,7 +42,7 @@ impl Sink for HeldRun {
         chunk.append_sections()?;
         let place = self.size()..self.size() + chunk.data.len();
         self.bytes.extend(&chunk.data)?;
-        self.chunks.push_back(place);
+        self.chunks.push_back((place, chunk.records));
         chunk.clear();
         Ok(())
     }
@@ -50,9 +50,10 @@ impl Sink for HeldRun {
 
 impl Source for HeldRun {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        if let Some(place) = self.chunks.pop_front() {
+        if let Some((place, records)) = self.chunks.pop_front() {
             chunk.data.extend(&self.bytes[place])?;
             chunk.take_sections().expect("the sections that were appended");
+            chunk.records = records;
         }
         Ok(())
     }

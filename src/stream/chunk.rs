@@ -3,6 +3,7 @@
 use byteorder::{ByteOrder, LE};
 
 use crate::error::Result;
+use crate::host::Keys;
 use crate::memory::ByteBuf;
 
 /// Records in sorted order, divided into one section for each partition present. They are whole,
@@ -12,6 +13,7 @@ pub struct Chunk {
     pub sections: Vec<Section>,
     pub records: u64,
     pub compressed: CompressedSections,
+    pub provenance: Provenance,
     /// A chunk is full from this size on. Its last record may reach beyond.
     target: usize,
 }
@@ -29,6 +31,15 @@ pub struct CompressedSections {
     pub ends: Vec<usize>,
 }
 
+/// What it takes to check a chunk that a guessed order has merged, and to undo that merge.
+#[derive(Default)]
+pub struct Provenance {
+    /// The run of each stretch of records, and where the stretch ends.
+    pub origins: Vec<(u32, u32)>,
+    /// The next key of each run that has more of the chunk's last partition.
+    pub heads: Keys,
+}
+
 impl CompressedSections {
     pub fn get(&self, section: usize) -> Option<&[u8]> {
         let end = *self.ends.get(section)?;
@@ -39,8 +50,8 @@ impl CompressedSections {
 
 impl Chunk {
     pub fn new(target: usize) -> Self {
-        let (data, sections, compressed) = Default::default();
-        Self { data, sections, records: 0, compressed, target }
+        let (data, sections, compressed, provenance) = Default::default();
+        Self { data, sections, records: 0, compressed, provenance, target }
     }
 
     pub fn target(&self) -> usize {
@@ -63,7 +74,7 @@ impl Chunk {
 
     /// Whether a large record has stretched the chunk well past its target.
     pub fn is_stretched(&self) -> bool {
-        self.data.len() > 2 * self.target
+        self.data.len() + self.provenance.heads.bytes().len() > 2 * self.target
     }
 
     pub fn clear(&mut self) {
@@ -71,6 +82,8 @@ impl Chunk {
         self.sections.clear();
         self.compressed.bytes.clear();
         self.compressed.ends.clear();
+        self.provenance.origins.clear();
+        self.provenance.heads.clear();
         self.records = 0;
     }
 

@@ -135,7 +135,7 @@ impl Reduce {
     }
 
     pub fn merge(&self, shuffle: &Shuffle) -> Result<Vec<Record>> {
-        let has_thread = self.merges_ahead && shuffle.may_merge_ahead();
+        let has_thread = self.merges_ahead;
         shuffle.begin_merge(has_thread)?;
         let mut bytes = Vec::new();
         thread::scope(|scope| {

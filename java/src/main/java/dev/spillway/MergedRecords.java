@@ -29,9 +29,8 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
     input =
         new RecordInput(
             this, isOldApi || job.get(MRJobConfig.GROUP_COMPARATOR_CLASS) != null, isOldApi);
-    boolean mergesAhead = Native.mayMergeAhead(handle);
-    size = Native.beginMerge(handle, mergesAhead);
-    companion = new Companion(this, mergesAhead, user);
+    size = Native.beginMerge(handle);
+    companion = new Companion(this, user);
     companion.start();
   }
 
@@ -102,20 +101,18 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
    */
   private static final class Companion extends UsersThread {
     private final long handle;
-    private final boolean mergesAhead;
     private final ReferenceQueue<MergedRecords> abandoned = new ReferenceQueue<>();
     private final WeakReference<MergedRecords> records;
 
-    Companion(MergedRecords records, boolean mergesAhead, UserGroupInformation user) {
+    Companion(MergedRecords records, UserGroupInformation user) {
       super("spillway-merge", user);
       handle = records.handle;
-      this.mergesAhead = mergesAhead;
       this.records = new WeakReference<>(records, abandoned);
     }
 
     @Override
     void work() {
-      while (mergesAhead && records.get() != null && Native.mergeAhead(handle)) {
+      while (records.get() != null && Native.mergeAhead(handle)) {
         continue;
       }
       try {

@@ -59,9 +59,7 @@ final class Native {
 
   static native void mergeSpilled(long shuffle) throws IOException;
 
-  static native boolean mayMergeAhead(long shuffle) throws IOException;
-
-  static native long beginMerge(long shuffle, boolean hasThread) throws IOException;
+  static native long beginMerge(long shuffle) throws IOException;
 
   static native boolean mergeAhead(long shuffle);
 

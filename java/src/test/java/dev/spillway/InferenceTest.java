@@ -28,8 +28,10 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.hadoop.examples.SecondarySort;
+import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.io.WritableComparator;
@@ -312,5 +314,30 @@ class InferenceTest {
       Agreement.assertSameRecords(Row.collect(job, feed), Outcome.ofSpillway(job, feed).rows);
       assertContains(log.toString(), INFERRED, HANDED_OVER);
     }
+  }
+
+  /** Its rare keys count on the class of the input that Hadoop gives them. */
+  public static final class Casting extends LongWritable {
+    @Override
+    public void readFields(DataInput in) throws IOException {
+      super.readFields(in);
+      if (get() == -1) {
+        assertEquals(0, ((DataInputBuffer) in).available());
+      }
+    }
+  }
+
+  @Test
+  void aKeyMayCastItsInput() throws Exception {
+    Casting key = new Casting();
+    Feed feed =
+        Feed.of(
+            RECORDS,
+            2,
+            random -> {
+              key.set(random.nextInt(10_000) == 0 ? -1 : random.nextInt(1_000_000));
+              return key;
+            });
+    assertEquals("long", assertNative(Outcome.job(Casting.class, 2), feed));
   }
 }

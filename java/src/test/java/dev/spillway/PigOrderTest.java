@@ -42,7 +42,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Pig's keys, against its own comparators. */
 class PigOrderTest {
   private static final String PIG = "org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.";
-  private static final int RECORDS = 4000;
+  private static final int RECORDS = 8000;
 
   private static final List<String> SCALARS =
       Arrays.asList(

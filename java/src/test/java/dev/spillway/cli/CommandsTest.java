@@ -77,7 +77,7 @@ class CommandsTest {
         "DefaultCodec",
         "a container of 1024 MB",
         "switch Spillway on",
-        "Reducers:   order: in Java",
+        "Reducers:   order: inferred",
         "plugin.class=dev.spillway.SpillwayShuffle",
         "can run natively");
   }

@@ -28,7 +28,11 @@ final class KeyObjects {
   private static final int OBJECT_GROWTH = 8;
 
   private final WritableComparator comparator;
-  private final DataInputBuffer in = new DataInputBuffer();
+  private final KeyInput in = new KeyInput();
+
+  /** Made once a key has needed the class that stock gives it. */
+  private DataInputBuffer stocksInput;
+
   private final PlainData plainData = new PlainData();
   private WritableComparable<?>[] keys = new WritableComparable<?>[0];
   private boolean[] reusable = new boolean[0];
@@ -104,8 +108,17 @@ final class KeyObjects {
 
   private WritableComparable<?> readInto(WritableComparable<?> object, KeyWindow window, int key)
       throws IOException {
-    in.reset(window.bytes, window.starts[key], window.length(key));
-    object.readFields(in);
+    if (stocksInput == null) {
+      try {
+        in.reset(window.bytes, window.starts[key], window.length(key));
+        object.readFields(in);
+        return object;
+      } catch (ClassCastException | UnsupportedOperationException needsStocks) {
+        stocksInput = new DataInputBuffer();
+      }
+    }
+    stocksInput.reset(window.bytes, window.starts[key], window.length(key));
+    object.readFields(stocksInput);
     return object;
   }
 
