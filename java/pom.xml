@@ -180,6 +180,86 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- The whole tools, one at a time, on Hadoop 2. -->
+    <profile>
+      <id>pig</id>
+      <activation><property><name>tool</name><value>pig</value></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.pig</groupId>
+          <artifactId>pig</artifactId>
+          <version>0.17.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>org.mortbay.jetty</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>tomcat</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.python</groupId>
+          <artifactId>jython-standalone</artifactId>
+          <version>2.7.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>hive</id>
+      <activation><property><name>tool</name><value>hive</value></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hive</groupId>
+          <artifactId>hive-exec</artifactId>
+          <version>2.3.10</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-1.2-api</artifactId></exclusion>
+            <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId></exclusion>
+            <exclusion><groupId>org.eclipse.jetty.aggregate</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.eclipse.jetty.orbit</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.mortbay.jetty</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>tomcat</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>javax.servlet</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId>
+          <artifactId>hive-metastore</artifactId>
+          <version>2.3.10</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>co.cask.tephra</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-1.2-api</artifactId></exclusion>
+            <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId></exclusion>
+            <exclusion><groupId>org.eclipse.jetty.aggregate</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.eclipse.jetty.orbit</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.mortbay.jetty</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>tomcat</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>javax.servlet</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId>
+          <artifactId>hive-serde</artifactId>
+          <version>2.3.10</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-1.2-api</artifactId></exclusion>
+            <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId></exclusion>
+            <exclusion><groupId>org.eclipse.jetty.aggregate</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.eclipse.jetty.orbit</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.mortbay.jetty</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>tomcat</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>javax.servlet</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- Maven would pick an older jackson-core than this release ships with. -->
     <profile>
       <id>hadoop-3.5</id>

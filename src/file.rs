@@ -135,8 +135,8 @@ impl TaskFile {
         self.written + self.pending.len() as u64
     }
 
-    pub fn count_records(&self, records: u64) {
-        self.monitor.count(|work| work.records_written += records);
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {

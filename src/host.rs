@@ -37,6 +37,15 @@ pub enum FileKind {
     Index,
 }
 
+/// In the order of `TaskTimes` in the shim.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Sorting,
+    Combining,
+    Writing,
+    Merging,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
     pub bytes_read: u64,
@@ -45,6 +54,8 @@ pub struct Work {
     /// Of the native sum only: the host counts for its own combiner.
     pub combine_input: u64,
     pub combine_output: u64,
+    /// The nanoseconds spent in each `Phase`, summed over the threads.
+    pub nanos: [u64; 4],
     /// How much of the final merge is done, from 0 to 1.
     pub merged: f32,
 }

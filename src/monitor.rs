@@ -1,15 +1,47 @@
 //! Counts work on any thread, and reports it on the host's.
 
+use std::cell::Cell;
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use crate::error::{Error, Result};
-use crate::host::{Progress, Work};
+use crate::host::{Phase, Progress, Work};
 
 /// Locks through poison: a panic has already failed the task, and cleanup must still run.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+thread_local! {
+    /// The nanoseconds of all timers that have ended on this thread. It tells a timer how much of its
+    /// time belongs to those inside it.
+    static TIMED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Counts the time until it is dropped, less that of other timers on the same thread.
+pub struct Timer {
+    phase: Option<(Monitor, Phase)>,
+    start: Instant,
+    timed_before: u64,
+}
+
+impl Timer {
+    /// A timer for time that belongs to no phase.
+    pub fn waiting() -> Self {
+        Self { phase: None, start: Instant::now(), timed_before: TIMED.get() }
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        let nanos = self.start.elapsed().as_nanos() as u64;
+        let inside = TIMED.replace(self.timed_before + nanos) - self.timed_before;
+        if let Some((monitor, phase)) = &self.phase {
+            monitor.count(|work| work.nanos[*phase as usize] += nanos.saturating_sub(inside));
+        }
+    }
 }
 
 /// A handle: its clones count for the same task.
@@ -45,6 +77,14 @@ impl Monitor {
 
     pub fn count(&self, add: impl FnOnce(&mut Work)) {
         add(&mut lock(&self.0.tally).unreported);
+    }
+
+    pub fn time(&self, phase: Phase) -> Timer {
+        Timer {
+            phase: Some((self.clone(), phase)),
+            start: Instant::now(),
+            timed_before: TIMED.get(),
+        }
     }
 
     /// From here on, bytes read count towards a final merge of `size` bytes.

@@ -5,6 +5,7 @@ use std::mem;
 use crate::error::{Error, Result};
 use crate::file::TaskFile;
 use crate::host::Filter;
+use crate::host::Phase;
 use crate::stream::{Chunk, Sink};
 
 /// Two lengths of -1.
@@ -159,6 +160,7 @@ impl<'a> OutputWriter<'a> {
 
 impl Sink for OutputWriter<'_> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let _timer = self.data.file.monitor().time(Phase::Writing);
         for (section, (partition, records)) in chunk.partitions().enumerate() {
             if self.open.is_none() || partition != self.next_partition - 1 {
                 self.begin_segment(partition)?;
@@ -171,7 +173,7 @@ impl Sink for OutputWriter<'_> {
             }
             *self.open.get_or_insert(0) += records.len() as u64;
         }
-        self.data.file.count_records(chunk.records);
+        self.data.file.monitor().count(|work| work.records_written += chunk.records);
         chunk.clear();
         Ok(())
     }

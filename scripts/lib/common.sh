@@ -90,3 +90,14 @@ conda_install() {
   command -v micromamba >/dev/null || fail "missing micromamba, which fetches ${*:2} from conda-forge"
   micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
 }
+
+# Prints the folder of a release of Java: the one in JAVA8_HOME or the like, or else conda-forge's.
+java_home() {
+  local variable=JAVA$1_HOME prefix=$target/tools/java-$1
+  if [[ -n ${!variable:-} ]]; then
+    echo "${!variable}"
+  else
+    conda_install "$prefix" "openjdk=$1"
+    dirname "$(dirname "$(realpath "$prefix/bin/java")")"
+  fi
+}

@@ -76,7 +76,7 @@ impl JavaHost {
             vm,
             object,
             allocate: method(jni_str!("allocate"), jni_sig!("(IJ)Ljava/lang/String;"))?,
-            report: method(jni_str!("report"), jni_sig!("(JJJJJF)V"))?,
+            report: method(jni_str!("report"), jni_sig!("(JJJJJJJJJF)V"))?,
             check_interrupt: method(jni_str!("checkInterrupt"), jni_sig!("()V"))?,
             sort: method(jni_str!("sort"), on_keys())?,
             compare_neighbours: method(jni_str!("compareNeighbours"), on_keys())?,
@@ -173,6 +173,7 @@ impl Progress for JavaHost {
             work.combine_output,
         ];
         let mut args = Vec::from(counts.map(|count| JValue::Long(count as jlong)));
+        args.extend(work.nanos.map(|nanos| JValue::Long(nanos as jlong)));
         args.push(work.merged.into());
         self.call_void(self.report, &args)
     }

@@ -48,7 +48,7 @@ impl<'a> FinalMerge<'a> {
         if config.codec == Codec::Host || matches!(config.cipher, Cipher::Host) {
             produce(writer)
         } else {
-            write_through(writer, BlockStream::of(config.codec)?, size, produce)
+            write_through(writer, BlockStream::of(config.codec)?, size, &task.monitor, produce)
         }
     }
 

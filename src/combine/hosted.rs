@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::host::{CombineStream, Combiner};
+use crate::host::{CombineStream, Combiner, Phase};
 use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
 use crate::order::KeyOrder;
@@ -23,6 +23,7 @@ pub struct HostCombine<'a> {
 
 impl HostCombine<'_> {
     pub fn run(self, source: Box<dyn Source + '_>, sink: &mut dyn Sink) -> Result<()> {
+        let _timer = self.monitor.time(Phase::Combining);
         let Self { combiner, merged_by, large_values, chunk, monitor } = self;
         let cursor = Cursor::new(Box::new(Expander::new(source, large_values)), chunk)?;
         let (chunk, partition, lent, broken) = (Chunk::new(chunk), 0, false, false);

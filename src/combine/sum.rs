@@ -3,6 +3,7 @@
 use byteorder::{BE, ByteOrder};
 
 use crate::error::{Error, Result};
+use crate::host::Phase;
 use crate::monitor::Monitor;
 use crate::record::Record;
 use crate::stream::{Chunk, Cursor, Source};
@@ -31,6 +32,7 @@ impl<'a> Sums<'a> {
 
 impl Source for Sums<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let _timer = self.monitor.time(Phase::Combining);
         let mut read = 0;
         while let Some(partition) = self.cursor.partition().filter(|_| !chunk.is_full()) {
             let first = self.cursor.record()?;

@@ -11,6 +11,7 @@ use super::Merger;
 use super::hosted::HostMerge;
 use super::native::NativeMerge;
 use crate::error::{Error, Result};
+use crate::host::Phase;
 use crate::monitor::{Monitor, lock};
 use crate::order::{Check, KeyOrder, Winners};
 use crate::record::Record;
@@ -114,6 +115,7 @@ impl Source for CheckedMerge<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.source.fill(chunk)?;
         let Some(check) = &mut self.check else { return Ok(()) };
+        let _timer = self.monitor.time(Phase::Merging);
         if is_in_order(check, chunk)? {
             return Ok(());
         }

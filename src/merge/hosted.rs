@@ -1,7 +1,7 @@
 //! Merges in the order that the host's comparator names.
 
 use crate::error::Result;
-use crate::host::Keys;
+use crate::host::{Keys, Phase};
 use crate::monitor::Monitor;
 use crate::order::Winners;
 use crate::record::Record;
@@ -66,6 +66,7 @@ fn load_window(
 
 impl Source for HostMerge<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let _timer = self.monitor.time(Phase::Merging);
         while !chunk.is_full() {
             if self.partition.is_none() {
                 self.begin_partition()?;

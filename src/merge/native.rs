@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use super::code::{self, Code};
 use super::input::{Input, SortKeys};
 use crate::error::Result;
+use crate::host::Phase;
 use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
 use crate::stream::{Chunk, Cursor, Source};
@@ -75,6 +76,7 @@ impl<'a> NativeMerge<'a> {
         chunk: &mut Chunk,
         mut note: impl FnMut(usize, usize),
     ) -> Result<()> {
+        let _timer = self.monitor.time(Phase::Merging);
         while !chunk.is_full() && (self.winner != code::LAST || self.begin_partition()?) {
             self.merge_partition(chunk, &mut note)?;
         }

@@ -10,6 +10,7 @@ use super::{LOOK_AHEAD, RecordSizes, SortedRecords, Sorter, prefetch_ahead, reco
 use crate::buffer::StoreParts;
 use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
+use crate::host::Phase;
 use crate::memory::{copy_exact, copy_short, prefetch};
 use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
@@ -154,6 +155,7 @@ impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
 
 impl Source for GroupedRecords<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let _timer = self.monitor.time(Phase::Sorting);
         while self.partition < self.partition_ends.len() && !chunk.is_full() {
             match self.partition_ends[self.partition] as usize {
                 end if end == self.next_entry && self.remaining == 0 => self.partition += 1,

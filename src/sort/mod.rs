@@ -16,6 +16,7 @@ use native::NativeSorter;
 
 use crate::buffer::{Buffer, SortKeyPlace, StoreParts, counts_to_starts};
 use crate::error::Result;
+use crate::host::Phase;
 use crate::memory::{prefetch, prefetch_stream};
 use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
@@ -55,6 +56,7 @@ pub fn sort<'a>(
     plan: &SortPlan<'_>,
     monitor: &'a Monitor,
 ) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
+    let _timer = monitor.time(Phase::Sorting);
     let (mut parts, log) = buffer.seal()?;
     let method = plan.order.method();
     let (keys, by_host) = match method {

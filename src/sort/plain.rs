@@ -3,6 +3,7 @@
 use super::{LOOK_AHEAD, RecordSizes, SortedRecords, Sorter, record_of, start_of};
 use crate::buffer::StoreParts;
 use crate::error::Result;
+use crate::host::Phase;
 use crate::memory::prefetch;
 use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
@@ -112,6 +113,7 @@ impl<'a> SortedRecords<'a> for PlainRecords<'a> {
 
 impl Source for PlainRecords<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let _timer = self.monitor.time(Phase::Sorting);
         while self.next < self.entries.len() && !chunk.is_full() {
             let end = self.start_of(self.partition + 1);
             if self.next == end {

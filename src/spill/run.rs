@@ -8,6 +8,7 @@ use super::writer::FrameWriter;
 use super::{HeldRun, SpillStore};
 use crate::config::Codec;
 use crate::error::Result;
+use crate::host::Phase;
 use crate::stream::{Chunk, Sink, Source, write_through};
 
 pub enum Run {
@@ -90,7 +91,7 @@ impl Spill {
         let frames = FrameWriter::new(store, size)?;
         let mut writer =
             SpillWriter { frames, store, records: 0, lower_bytes: 0, upper_start: None };
-        write_through(&mut writer, None, size, produce)?;
+        write_through(&mut writer, None, size, &store.monitor, produce)?;
         let SpillWriter { frames, records, lower_bytes, upper_start, .. } = writer;
         let spill =
             Self { frames: frames.finish()?, store: store.clone(), lower_bytes, upper_start };
@@ -131,6 +132,7 @@ impl SpillWriter<'_> {
 
 impl Sink for SpillWriter<'_> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let _timer = self.store.monitor.time(Phase::Writing);
         let middle = self.store.settings.middle.unwrap_or(u32::MAX);
         match chunk.sections.partition_point(|section| section.partition < middle) {
             lower if lower == chunk.sections.len() => self.write_frame(chunk, false)?,

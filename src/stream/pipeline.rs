@@ -7,6 +7,8 @@ use std::{mem, thread};
 use super::{Chunk, Sink};
 use crate::codec::BlockStream;
 use crate::error::{Error, Result, catching};
+use crate::host::Phase;
+use crate::monitor::{Monitor, Timer};
 
 /// How many chunks the sink may lag behind.
 const DEPTH: usize = 4;
@@ -28,6 +30,7 @@ pub fn write_through(
     sink: &mut dyn Sink,
     blocks: Option<BlockStream>,
     size: u64,
+    monitor: &Monitor,
     produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
 ) -> Result<()> {
     if size < WORTH_A_THREAD {
@@ -48,22 +51,24 @@ pub fn write_through(
             .name("spillway-writer".to_owned())
             .spawn_scoped(scope, || catching(write_all))
             .map_err(Error::system("start the writer thread"))?;
-        let produced = produce(&mut Forwarder { full, empty, lent: 0, blocks });
+        let produced = produce(&mut Forwarder { full, empty, lent: 0, blocks, monitor });
         // If the writer failed, the producer only saw a closed channel.
         writer.join().expect("the writer catches its panics").and(produced)
     })
 }
 
-struct Forwarder {
+struct Forwarder<'a> {
+    monitor: &'a Monitor,
     full: SyncSender<Chunk>,
     empty: Receiver<Chunk>,
     lent: usize,
     blocks: Option<BlockStream>,
 }
 
-impl Forwarder {
+impl Forwarder<'_> {
     fn compress(&mut self, chunk: &mut Chunk) -> Result<()> {
         let Some(blocks) = &mut self.blocks else { return Ok(()) };
+        let _timer = self.monitor.time(Phase::Writing);
         let mut compressed = mem::take(&mut chunk.compressed);
         for (_, records) in chunk.partitions() {
             blocks.write_alone(records, &mut compressed.bytes)?;
@@ -75,7 +80,7 @@ impl Forwarder {
     }
 }
 
-impl Sink for Forwarder {
+impl Sink for Forwarder<'_> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
         // Large records do not queue up: that would multiply their memory.
         let may_lend = if chunk.is_stretched() { 0 } else { DEPTH - 1 };
@@ -87,6 +92,7 @@ impl Sink for Forwarder {
         let full = mem::replace(chunk, written.unwrap_or_else(|| Chunk::new(chunk.target())));
         self.full.send(full).map_err(|_| Error::Closed)?;
         self.lent += 1;
+        let _timer = Timer::waiting();
         while self.lent > may_lend {
             *chunk = self.empty.recv().map_err(|_| Error::Closed)?;
             self.lent -= 1;

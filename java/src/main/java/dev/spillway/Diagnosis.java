@@ -15,6 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -58,7 +61,8 @@ public final class Diagnosis {
   private static String explain(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof ClassNotFoundException) {
-        return cause.getMessage() + " (give doctor the job's jars with -libjars)";
+        String name = String.valueOf(cause.getMessage()).replaceAll("^Class | not found$", "");
+        return "class not found: " + name + " (give doctor the job's jars with -libjars)";
       }
     }
     return failure instanceof IOException ? failure.getMessage() : failure.toString();
@@ -77,8 +81,22 @@ public final class Diagnosis {
     }
     TaskPlan plan = new TaskPlan(job, TaskType.MAP);
     MemoryPlan memory = MemoryPlan.of(plan, Container.planned(job, TaskType.MAP));
+    // That collector's heap is shared memory, whose pages cannot be given back.
+    if (memory.loanMb > 0
+        && job.get(MRJobConfig.MAP_JAVA_OPTS, job.get("mapred.child.java.opts", ""))
+            .contains("-XX:+UseZGC")) {
+      memory = memory.withoutLoan();
+    }
     add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
     add("Order", plan.order);
+    if (!Settings.text(job, Settings.KEY_LAYOUT).isEmpty()) {
+      add(
+          "Layout",
+          plan.order.source == KeyOrder.Source.DECLARED
+              ? "untested, since doctor has no keys; a task that finds it wrong warns, and goes on"
+                  + " in Java"
+              : "unused, since the order is known");
+    }
     add("Combiner", plan.combiner);
     add("Codec", plan.codec);
     add("Encryption", plan.cipher);
@@ -100,22 +118,34 @@ public final class Diagnosis {
     if (collectors.length == 0 || !collectors[0].equals(ours)) {
       add(
           "Faster",
-          "switch Spillway on: " + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + ours);
+          "switch Spillway on: -D " + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + ours);
     }
     String shuffle = SpillwayShuffle.class.getName();
     if (!Settings.text(plan.job, MRConfig.SHUFFLE_CONSUMER_PLUGIN).equals(shuffle)) {
-      add("Faster", "switch its merge on too: " + MRConfig.SHUFFLE_CONSUMER_PLUGIN + "=" + shuffle);
+      add(
+          "Faster",
+          "switch its merge on too: -D " + MRConfig.SHUFFLE_CONSUMER_PLUGIN + "=" + shuffle);
     }
     if (plan.order.source == KeyOrder.Source.JAVA) {
-      add("Faster", "let tasks infer a native order: " + Settings.KEY_INFER + "=true");
+      add("Faster", "let tasks infer a native order: -D " + Settings.KEY_INFER + "=true");
     }
-    if (plan.combiner.kind == CombinerPlan.Kind.JAVA && !plan.order.hasTies) {
-      add("Faster", "if the combiner only sums, use Hadoop's IntSumReducer or LongSumReducer");
+    Class<?> value = plan.types.valueClass;
+    if (plan.combiner.kind == CombinerPlan.Kind.JAVA
+        && plan.combiner.groupsIdenticalKeys
+        && (value == LongWritable.class || value == IntWritable.class && !plan.combiner.isOldApi)) {
+      String sum = value == IntWritable.class ? "IntSumReducer" : "LongSumReducer";
+      String api = plan.combiner.isOldApi ? "mapred.lib." : "mapreduce.lib.reduce.";
+      add("Faster", "if the combiner only sums, make it org.apache.hadoop." + api + sum);
     }
     if (plan.codec.kind != CodecPlan.Kind.NONE
         && plan.codec.kind != CodecPlan.Kind.SNAPPY
         && plan.codec.kind != CodecPlan.Kind.LZ4) {
-      add("Faster", "this codec will take most of the time; SnappyCodec and Lz4Codec take less");
+      add(
+          "Faster",
+          "this codec will take most of the time; for less time and more bytes, use -D "
+              + MRJobConfig.MAP_OUTPUT_COMPRESS_CODEC
+              + "="
+              + SnappyCodec.class.getName());
     }
     if (memory.isCapped) {
       add("Faster", "the container caps the buffer; " + memory.advice());

@@ -15,6 +15,7 @@ import org.apache.hadoop.util.Progress;
 /** The reducer's input. It frees the native side after its last record, a failure, or its close. */
 final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
   private final long handle;
+  private final TaskTimes times;
   private final RecordInput input;
   private final Share progress = new Share();
   private final long size;
@@ -23,8 +24,10 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
   private boolean isClosed;
   private boolean hasEnded;
 
-  MergedRecords(long handle, JobConf job, UserGroupInformation user) throws IOException {
+  MergedRecords(long handle, JobConf job, UserGroupInformation user, TaskTimes times)
+      throws IOException {
     this.handle = handle;
+    this.times = times;
     boolean isOldApi = !job.getUseNewReducer();
     input =
         new RecordInput(
@@ -41,7 +44,9 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
     }
     ByteBuffer bytes = null;
     try {
+      long start = System.nanoTime();
       bytes = Native.nextMerged(handle);
+      times.waitedSince(start);
       hasEnded = bytes == null;
     } finally {
       if (bytes == null) {

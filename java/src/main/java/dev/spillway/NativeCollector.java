@@ -119,7 +119,9 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     long size;
     try {
       batch.send();
+      long start = System.nanoTime();
       size = Native.flush(handle);
+      host.times.waitedSince(start);
     } catch (Throwable fatal) {
       fail(fatal);
       throw fatal;
@@ -129,10 +131,10 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     task.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(size);
     task.sortPhase.complete();
     LOG.info(
-        "Spillway collected {} records, wrote {} spill files, and an output of {} bytes",
+        "Spillway collected {} records, and wrote an output of {} bytes: {}",
         outputRecords.getValue(),
-        host.spillFiles(),
-        size);
+        size,
+        host.summary());
   }
 
   /** Frees everything now: after an exception from {@code flush}, {@code close} may never come. */
@@ -157,7 +159,9 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     public void send(byte[] records, int length) throws IOException {
       boolean isTaken;
       try {
+        long start = System.nanoTime();
         isTaken = Native.collect(handle, records, length);
+        host.times.waitedSince(start);
       } catch (Throwable fatal) {
         fail(fatal);
         throw fatal;
@@ -169,7 +173,9 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     public void begin() throws IOException {
       boolean isTaken;
       try {
+        long start = System.nanoTime();
         isTaken = Native.beginLarge(handle);
+        host.times.waitedSince(start);
       } catch (Throwable fatal) {
         fail(fatal);
         throw fatal;

@@ -128,6 +128,7 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
 
   @Override
   public RawKeyValueIterator close() throws Throwable {
+    long start = System.nanoTime();
     synchronized (this) {
       isFetching = false;
       notifyAll();
@@ -138,15 +139,12 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
         throw failure;
       }
     }
-    MergedRecords merged = new MergedRecords(handle, job, user);
+    MergedRecords merged = new MergedRecords(handle, job, user, host.times);
     synchronized (this) {
       memory.repay();
       records = merged;
     }
-    LOG.info(
-        "Spillway merges {} map outputs, and wrote {} spills",
-        mergedOutputs.getValue(),
-        host.spillFiles());
+    host.times.waitedSince(start);
     return merged;
   }
 
@@ -159,10 +157,12 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
       notifyAll();
       running = merger;
       merged = records;
+      records = null;
     }
     host.cancel();
     if (merged != null) {
       merged.close();
+      LOG.info("Spillway merged {} map outputs: {}", mergedOutputs.getValue(), host.summary());
     }
     Native.closeShuffle(handle);
     if (running != null) {

@@ -35,6 +35,7 @@ final class OrderChanges {
       return new int[0];
     }
     log.info("Spillway has inferred {}={}", Settings.KEY_LAYOUT, inference.layout);
+    task.countDetail(task.isMap ? "INFERRED_ORDER_TASKS" : "INFERRED_ORDER_REDUCES", 1);
     return KeyLayout.parse(inference.layout).description();
   }
 

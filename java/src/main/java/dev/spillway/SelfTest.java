@@ -77,7 +77,7 @@ final class SelfTest {
           Native.fetch(
               shuffle, 0, segment.partLength, segment.rawLength, true, input, input.array));
       MergedRecords records =
-          new MergedRecords(shuffle, job, UserGroupInformation.getCurrentUser());
+          new MergedRecords(shuffle, job, UserGroupInformation.getCurrentUser(), new TaskTimes());
       while (records.next() && records.getKey().readInt() == matching) {
         matching++;
       }

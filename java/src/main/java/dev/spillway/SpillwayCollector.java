@@ -55,6 +55,7 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
     }
     delegate = new NativeCollector<>(plan, memory.bufferMb, loan, task);
     task.count(TaskContext.NATIVE_TASKS);
+    task.countDetail("REDUCED_BUFFER_TASKS", memory.bufferMb < plan.settings.sortMb ? 1 : 0);
     if (plan.order.source == KeyOrder.Source.JAVA) {
       task.count(TaskContext.JAVA_ORDER_TASKS);
     }

@@ -31,6 +31,8 @@ final class TaskHost implements Ticker {
   private static final int OUTPUT_FILE = -1;
   private static final int INDEX_FILE = -2;
 
+  final TaskTimes times = new TaskTimes();
+
   private final TaskPlan plan;
   private final TaskContext task;
   private final LocalFileSystem fileSystem;
@@ -79,8 +81,9 @@ final class TaskHost implements Ticker {
     cancelled = true;
   }
 
-  int spillFiles() {
-    return spillFiles.get();
+  /** Call it once, when the task has succeeded. */
+  String summary() {
+    return times.close(task, spillFiles.get());
   }
 
   @Override
@@ -111,8 +114,19 @@ final class TaskHost implements Ticker {
     return task.files.getInputFileForWrite(map, size).suffix("." + task.id + ".spill");
   }
 
-  void report(long read, long written, long records, long summed, long sums, float merged)
+  void report(
+      long read,
+      long written,
+      long records,
+      long summed,
+      long sums,
+      long sorting,
+      long combining,
+      long writing,
+      long merging,
+      float merged)
       throws IOException {
+    times.add(sorting, combining, writing, merging);
     statistics.incrementBytesRead(read);
     statistics.incrementBytesWritten(written);
     // Several threads report, and a task's counters take no lock.

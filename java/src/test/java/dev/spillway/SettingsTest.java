@@ -5,6 +5,7 @@ import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.internal.plan.CannotRunNatively;
 import dev.spillway.internal.plan.Container;
@@ -13,9 +14,13 @@ import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.Outcome;
+import dev.spillway.rig.OwnSum;
+import dev.spillway.rig.ReduceTaskRig;
+import dev.spillway.rig.TaskLog;
 import java.io.IOException;
 import java.util.BitSet;
 import org.apache.hadoop.io.Text;
@@ -180,5 +185,45 @@ class SettingsTest {
         assertThrows(CannotRunNatively.class, full::requireRoom).getMessage(),
         "1000 MB of heap",
         "spillway.buffer.mb");
+  }
+
+  @Test
+  void allCountersAndTheClosingLinesShowWhereTheTimeWent() throws Exception {
+    JobConf job =
+        Outcome.job(NameAndTime.class, 1, MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
+    Feed feed = Feed.of(100_000, 1, Awkward::nameAndTime);
+    try (MapTaskRig rig = new MapTaskRig(job)) {
+      rig.run(MapTaskRig.SPILLWAY, feed);
+      assertEquals(0, rig.spillwayCounter("SPILLS") + rig.spillwayCounter("INFERRED_ORDER_TASKS"));
+    }
+    job.set("spillway.counters", " All ");
+    job.set("spillway.buffer.mb", "1");
+    job.setInt(MRJobConfig.IO_SORT_MB, 2);
+    try (MapTaskRig rig = new MapTaskRig(job);
+        MapOutputs maps = new MapOutputs(job);
+        TaskLog log = new TaskLog()) {
+      rig.run(MapTaskRig.SPILLWAY, feed);
+      for (String name :
+          "SPILLS SORT_MILLIS COMBINE_MILLIS WRITE_MILLIS MERGE_MILLIS MAP_WAIT_MILLIS INFERRED_ORDER_TASKS REDUCED_BUFFER_TASKS"
+              .split(" ")) {
+        assertTrue(rig.spillwayCounter(name) > 0, name);
+      }
+      assertContains(
+          log.toString(),
+          rig.spillwayCounter("SPILLS")
+              + " spills; sorting "
+              + rig.spillwayCounter("SORT_MILLIS")
+              + " ms",
+          "the mapper waited");
+      maps.take(rig);
+      try (ReduceTaskRig reducer = new ReduceTaskRig(maps.repeatUpTo(4))) {
+        reducer.run(ReduceTaskRig.SPILLWAY);
+        assertContains(
+            log.toString(),
+            "the reducer waited " + reducer.spillwayCounter("REDUCE_WAIT_MILLIS") + " ms");
+        assertTrue(reducer.spillwayCounter("MERGE_MILLIS") > 0);
+        assertEquals(1, reducer.spillwayCounter("INFERRED_ORDER_REDUCES"));
+      }
+    }
   }
 }

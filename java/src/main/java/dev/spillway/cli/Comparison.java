@@ -2,10 +2,13 @@ package dev.spillway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spillway.cli.JobRecord.Field;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -17,52 +20,104 @@ import org.apache.hadoop.fs.Path;
 final class Comparison {
   static final String OUT = "{out}";
 
-  private final Configuration conf;
+  /** What stock's buffer takes for a record beside its bytes. */
+  private static final int STOCKS_OVERHEAD = 16;
+
+  /** A control run has each map spill about this often. */
+  private static final int CONTROL_SPILLS = 4;
+
+  private static final long LEAST_SPILL = 1 << 10;
+
   File reportParent = new File("").getAbsoluteFile();
   Path outputParent = new Path(".");
-  String classPath = System.getProperty("java.class.path");
   boolean keepsOutputs;
+  boolean hasControl;
   Sides sides = Sides.BOTH;
 
-  Comparison(Configuration conf) {
-    this.conf = conf;
+  private final Program program;
+  private File folder;
+  private FileSystem files;
+  private Path outputs;
+
+  Comparison(Program program) {
+    this.program = program;
   }
 
-  /** Takes the arguments of {@code hadoop jar}, and returns whether all is well. */
-  boolean run(List<String> job) throws IOException, InterruptedException {
-    File folder = Files.createTempDirectory(reportParent.toPath(), "spillway-compare-").toFile();
-    FileSystem files = outputParent.getFileSystem(conf);
-    Path outputs = files.makeQualified(new Path(outputParent, folder.getName() + "-outputs"));
+  /** Returns whether all is well. */
+  boolean run() throws IOException, InterruptedException {
+    folder = Files.createTempDirectory(reportParent.toPath(), "spillway-compare-").toFile();
+    files = outputParent.getFileSystem(program.configuration());
+    outputs = files.makeQualified(new Path(outputParent, folder.getName() + "-outputs"));
     if (files.exists(outputs) || !files.mkdirs(outputs)) {
       throw new IOException("cannot make a fresh folder " + outputs);
     }
-    Figures stock = run("stock", Sides.NONE, job, folder, outputs);
-    Figures spillway = run("Spillway", sides, job, folder, outputs);
-    Verdict verdict =
-        new OutputDiff(conf, new Path(outputs, "stock"), new Path(outputs, "Spillway")).verdict();
+    Figures stock = run("stock", new ChildRun(program, Sides.NONE));
+    stock.requireStock();
+    Figures spillway = run("Spillway", new ChildRun(program, sides));
+    Verdict verdict = compareWith("Spillway", stock);
+    List<String> advice = verdict.showsDifference() ? control(stock) : Collections.emptyList();
 
-    Report report = new Report(String.join(" ", job), verdict, stock, spillway);
+    Report report =
+        new Report(String.join(" ", program.arguments), verdict, advice, stock, spillway);
     File page = new File(folder, "report.html");
     Files.write(page.toPath(), HtmlPage.of(report).getBytes(UTF_8));
     report.lines().forEach(Terminal::print);
     Terminal.print("The page and the logs are in " + folder);
-    if (keepsOutputs || !verdict.agrees) {
+    if (keepsOutputs || !verdict.isHarmless()) {
       Terminal.print("The outputs are in " + outputs);
     } else {
       files.delete(outputs, true);
     }
-    return verdict.agrees && spillway.doubts().isEmpty();
+    return verdict.hasSameRecords() && spillway.doubts().isEmpty();
   }
 
-  private Figures run(String name, Sides used, List<String> job, File folder, Path outputs)
-      throws IOException, InterruptedException {
+  private Figures run(String name, ChildRun child) throws IOException, InterruptedException {
     // One level down, so that a name such as {out}-2 is compared too.
     Path output = new Path(new Path(outputs, name), "out");
-    output.getFileSystem(conf).mkdirs(output.getParent());
-    List<String> arguments = new ArrayList<>(job);
-    arguments
-        .subList(1, job.size())
+    files.mkdirs(output.getParent());
+    child.arguments = new ArrayList<>(program.arguments);
+    child
+        .arguments
+        .subList(1, child.arguments.size())
         .replaceAll(argument -> argument.replace(OUT, output.toString()));
-    return new ChildRun(name, folder).run(used, classPath, arguments);
+    return child.runLogged(name, folder);
+  }
+
+  private Verdict compareWith(String other, Figures stock) throws IOException {
+    try (JobClasses classes = new JobClasses(new File(program.arguments.get(0)), stock.jobs)) {
+      Configuration conf = program.configuration();
+      conf.setClassLoader(classes.loader);
+      return new OutputDiff(conf, new Path(outputs, "stock"), new Path(outputs, other)).verdict();
+    }
+  }
+
+  /**
+   * Stock's order of equal keys changes with its spills, so a job that depends on it shows that.
+   */
+  private List<String> control(Figures stock) throws IOException, InterruptedException {
+    if (!hasControl) {
+      return Collections.singletonList(
+          "The job itself may depend on the order of equal keys, which Hadoop does not promise. Add"
+              + " --control to find out: it runs stock again, with another buffer size.");
+    }
+    ChildRun child = new ChildRun(program, Sides.NONE);
+    child.spillSizes = new ArrayList<>();
+    for (JobRecord job : stock.jobs) {
+      long buffered =
+          job.get(Field.MAP_OUTPUT_BYTES) + STOCKS_OVERHEAD * job.get(Field.MAP_OUTPUT_RECORDS);
+      child.spillSizes.add(
+          Math.max(LEAST_SPILL, buffered / Math.max(1, job.get(Field.MAPS)) / CONTROL_SPILLS));
+    }
+    run("control", child);
+    Verdict control = compareWith("control", stock);
+    if (control.isHarmless()) {
+      return Collections.singletonList(
+          "In the control run, stock agrees with itself under another buffer size. So nothing shows"
+              + " that the job is the cause.");
+    }
+    return Arrays.asList(
+        "The job itself depends on the order of equal keys, or on chance: stock's own output"
+            + " changes with another buffer size.",
+        "Stock against the control run: " + control.headline());
   }
 }

@@ -1,12 +1,17 @@
 package dev.spillway.cli;
 
 import dev.spillway.cli.JobRecord.Field;
+import dev.spillway.cli.JobRecord.Note;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One run's figures, summed over its jobs. */
 final class Figures {
   final List<JobRecord> jobs;
+
+  /** Below this much output, a map task infers no layout. */
+  private static final long WORTH_A_GUESS = 2 << 20;
 
   private final Sides sides;
 
@@ -44,6 +49,48 @@ final class Figures {
               + " spillway.counters is false, or the cluster kept no counters.");
     }
     return doubts;
+  }
+
+  /** The doubts, and for each job why some of its work was not native. */
+  List<String> reasons() {
+    List<String> reasons = doubts();
+    for (JobRecord job : jobs) {
+      String id = job.get(Note.ID) + ": ";
+      if (!job.get(Note.PROBLEM).isEmpty()) {
+        reasons.add(id + "doctor says: " + job.get(Note.PROBLEM));
+      }
+      if (!job.get(Note.FINAL_SETTING).isEmpty()) {
+        reasons.add(id + "the site has the final setting " + job.get(Note.FINAL_SETTING));
+      }
+      if (job.get(Field.JAVA_ORDER_TASKS) > 0) {
+        boolean isSmall = job.get(Field.MAP_OUTPUT_BYTES) < WORTH_A_GUESS * job.get(Field.MAPS);
+        reasons.add(
+            id
+                + "the order was "
+                + job.order()
+                + (isSmall
+                    ? ", which have too few keys to repay inferring a native one."
+                    : ", since no native one fits or inference is off. Their logs say which."));
+      }
+    }
+    return reasons;
+  }
+
+  /** Fails if this run, which was to be stock's, had Spillway. */
+  void requireStock() throws IOException {
+    String setting =
+        jobs.stream()
+            .map(job -> job.get(Note.FINAL_SETTING))
+            .filter(text -> text.contains("dev.spillway"))
+            .findAny()
+            .orElse("");
+    if (!setting.isEmpty() || sum(Field.NATIVE_TASKS) + sum(Field.NATIVE_REDUCES) > 0) {
+      throw new IOException(
+          "the first run was not stock's, so there is nothing to compare Spillway with: "
+              + (setting.isEmpty()
+                  ? "the nodes have a final setting that switches Spillway on"
+                  : "the site has the final setting " + setting));
+    }
   }
 
   String summary() {

@@ -1,7 +1,6 @@
 package dev.spillway.cli;
 
 import java.util.Arrays;
-import java.util.List;
 
 /** A report as one page that loads nothing and runs no script. */
 final class HtmlPage {
@@ -15,7 +14,7 @@ final class HtmlPage {
           "pre{white-space:pre-wrap;overflow-wrap:anywhere;background:#f3f4f6;padding:.6em}",
           "table{border-collapse:collapse;width:100%}td,th{padding:.5em;text-align:right}",
           "tr{border-bottom:1px solid #ddd}th:first-child{text-align:left}svg{display:block}",
-          ".agrees{color:#17702f}.differs{color:#b3261e}",
+          ".agrees{color:#17702f}.moved{color:#8a5a00}.differs{color:#b3261e}",
           ".stock{color:#6b7480;fill:#9aa3ad}.spillway{color:#0b6bcb;fill:#0b6bcb}",
           "</style><h1>Stock and Spillway</h1>\n");
 
@@ -26,16 +25,24 @@ final class HtmlPage {
   static String of(Report report) {
     HtmlPage page = new HtmlPage();
     page.add("<pre>%s</pre>", report.command);
-    List<String> verdict = report.verdict.lines;
-    page.add(
-        "<h2 class='%s'>%s</h2>", report.verdict.agrees ? "agrees" : "differs", verdict.get(0));
-    verdict.stream().skip(1).forEach(line -> page.add("<pre>%s</pre>", line));
+    Verdict verdict = report.verdict;
+    String style = verdict.isHarmless() ? "agrees" : verdict.hasSameRecords() ? "moved" : "differs";
+    page.add("<h2 class='%s'>%s</h2>", style, verdict.headline());
+    if (!verdict.details.isEmpty()) {
+      page.add("<pre>");
+      verdict.details.forEach(line -> page.add("%s", line));
+      page.add("</pre>");
+    }
     report.notes.forEach(note -> page.add("<p>%s</p>", note));
     page.add("<table><tr><th><th class='stock'>stock<th class='spillway'>Spillway<th>ratio");
     page.add("<th style='width:40%%'>shorter is better");
     report.rows.forEach(page::addRow);
     page.add("</table><p>Each figure is summed over the run's jobs. Map and reduce time are");
-    page.add("those of all such tasks; CPU time and spilled records cover both kinds.</p></html>");
+    page.add("those of all such tasks; CPU time and spilled records cover both kinds.</p>");
+    page.add("<table><tr><th>Job, in Spillway&#39;s run<th class='stock'>stock");
+    page.add("<th class='spillway'>Spillway<th>order");
+    report.jobs.forEach(cells -> page.add("<tr><th>%s<td>%s<td>%s<td>%s", (Object[]) cells));
+    page.add("</table></html>");
     return page.html.toString();
   }
 

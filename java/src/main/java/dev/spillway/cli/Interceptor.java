@@ -9,23 +9,28 @@ import java.nio.file.Paths;
 import java.util.LinkedHashSet;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
 /**
- * Stands between the user's program and Hadoop's own clients, in the child JVM of {@code compare}.
- * Every submission passes here, however the program made its configuration.
+ * Stands between the user's program and Hadoop's own clients, in the child JVM of a command. Every
+ * submission passes here, however the program made its configuration.
  */
 @InterfaceAudience.Private
 public final class Interceptor extends ClientProtocolProvider {
   static final String SIDES = "spillway.compare.sides";
   static final String JAR = "spillway.compare.jar";
   static final String EXCHANGE = "spillway.compare.exchange";
-  private static final String LIBJARS = "tmpjars";
+  static final String SPILL_SIZE = "spillway.compare.spill.";
+  static final String LIBJARS = "tmpjars";
+
+  private static final AtomicInteger SUBMISSIONS = new AtomicInteger();
 
   /** Not an API: Hadoop's service loader calls it. */
   public Interceptor() {}
@@ -63,6 +68,7 @@ public final class Interceptor extends ClientProtocolProvider {
     // A submission asks for its id before it uploads the job's jars and settings.
     if (method.getName().equals("getNewJobID")) {
       addSpillway(job);
+      resizeBuffer(job, Long.getLong(SPILL_SIZE + SUBMISSIONS.getAndIncrement()));
     }
     Object result;
     try {
@@ -84,6 +90,17 @@ public final class Interceptor extends ClientProtocolProvider {
       Set<String> jars = new LinkedHashSet<>(job.getStringCollection(LIBJARS));
       jars.add(System.getProperty(JAR));
       job.set(LIBJARS, String.join(",", jars));
+    }
+  }
+
+  /** Has stock spill at {@code bytes} or at half of its buffer, whichever is less, unless null. */
+  private static void resizeBuffer(Configuration job, Long bytes) {
+    if (bytes != null) {
+      int megabytes =
+          (int) Math.max(1, Math.min(job.getInt(MRJobConfig.IO_SORT_MB, 100) / 2, bytes >> 20));
+      job.setInt(MRJobConfig.IO_SORT_MB, megabytes);
+      job.setFloat(
+          MRJobConfig.MAP_SORT_SPILL_PERCENT, Math.min(0.7f, (float) bytes / (megabytes << 20)));
     }
   }
 }

@@ -1,12 +1,14 @@
 package dev.spillway.cli;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 
 /** What the child JVM tells its parent about one job, through a file that it replaces whole. */
 final class JobRecord {
@@ -22,6 +24,9 @@ final class JobRecord {
     REDUCE_MILLIS,
     CPU_MILLIS,
     SPILLED_RECORDS,
+    SHUFFLE_BYTES,
+    MAP_OUTPUT_BYTES,
+    MAP_OUTPUT_RECORDS,
     NATIVE_TASKS,
     FALLBACK_TASKS,
     NATIVE_REDUCES,
@@ -29,34 +34,61 @@ final class JobRecord {
     JAVA_ORDER_TASKS
   }
 
-  private final ByteBuffer values;
-
-  JobRecord() {
-    this(new byte[Long.BYTES * Field.values().length]);
+  /** Each is empty if there is none. */
+  enum Note {
+    ID,
+    /** The job's {@code -libjars}. */
+    JARS,
+    /** A side's setting that the site has made final, with its value. */
+    FINAL_SETTING,
+    /** What {@code doctor} finds wrong with the job, if a task fell back. */
+    PROBLEM
   }
 
-  private JobRecord(byte[] bytes) {
-    values = ByteBuffer.wrap(bytes);
-  }
+  private final Properties values = new Properties();
 
   long get(Field field) {
-    return values.getLong(Long.BYTES * field.ordinal());
+    return Long.parseLong(values.getProperty(field.name(), "0"));
   }
 
   void set(Field field, long value) {
-    values.putLong(Long.BYTES * field.ordinal(), value);
+    values.setProperty(field.name(), Long.toString(value));
+  }
+
+  String get(Note note) {
+    return values.getProperty(note.name(), "");
+  }
+
+  void set(Note note, String text) {
+    values.setProperty(note.name(), text);
+  }
+
+  /** Who ordered the keys in the job's map tasks. */
+  String order() {
+    long inJava = get(Field.JAVA_ORDER_TASKS);
+    if (get(Field.NATIVE_TASKS) == 0) {
+      return get(Field.MAP_ONLY) == 1 ? "none (map-only)" : "stock's";
+    }
+    return inJava == 0 ? "native" : "Java in " + inJava + " of " + get(Field.MAPS) + " maps";
   }
 
   /** Jobs are numbered from 0, in the order of their submission. */
   void write(Path folder, int number) throws IOException {
-    Path draft = Files.write(folder.resolve("draft-" + number), values.array());
+    Path draft = folder.resolve("draft-" + number);
+    try (OutputStream out = Files.newOutputStream(draft)) {
+      values.store(out, null);
+    }
     Files.move(draft, folder.resolve("job-" + number), StandardCopyOption.ATOMIC_MOVE);
   }
 
   static List<JobRecord> readAll(Path folder) throws IOException {
     List<JobRecord> jobs = new ArrayList<>();
     while (Files.exists(folder.resolve("job-" + jobs.size()))) {
-      jobs.add(new JobRecord(Files.readAllBytes(folder.resolve("job-" + jobs.size()))));
+      JobRecord job = new JobRecord();
+      try (InputStream in = Files.newInputStream(folder.resolve("job-" + jobs.size()))) {
+        job.values.load(in);
+      }
+      jobs.add(job);
     }
     return jobs;
   }

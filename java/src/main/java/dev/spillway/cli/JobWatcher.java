@@ -1,6 +1,8 @@
 package dev.spillway.cli;
 
+import dev.spillway.Diagnosis;
 import dev.spillway.cli.JobRecord.Field;
+import dev.spillway.cli.JobRecord.Note;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -8,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
 import org.apache.hadoop.mapreduce.Counters;
@@ -25,12 +28,14 @@ final class JobWatcher implements Runnable {
 
   private final ClientProtocol client;
   private final JobID id;
+  private final JobConf job;
   private final Path exchange;
   private final int number;
   private final JobRecord record = new JobRecord();
   private final long start = System.nanoTime();
 
-  private JobWatcher(ClientProtocol client, JobID id, Path exchange, int number) {
+  private JobWatcher(ClientProtocol client, JobID id, JobConf job, Path exchange, int number) {
+    this.job = job;
     this.client = client;
     this.id = id;
     this.exchange = exchange;
@@ -39,7 +44,12 @@ final class JobWatcher implements Runnable {
 
   static synchronized void watch(ClientProtocol client, JobID id, Configuration job, Path exchange)
       throws IOException {
-    JobWatcher watcher = new JobWatcher(client, id, exchange, jobs++);
+    JobWatcher watcher = new JobWatcher(client, id, new JobConf(job), exchange, jobs++);
+    watcher.record.set(Note.ID, id.toString());
+    watcher.record.set(Note.JARS, job.get(Interceptor.LIBJARS, ""));
+    watcher.record.set(
+        Note.FINAL_SETTING,
+        Sides.valueOf(System.getProperty(Interceptor.SIDES)).overriddenBy(new JobConf()));
     watcher.record.set(Field.MAPS, job.getInt(MRJobConfig.NUM_MAPS, 0));
     watcher.record.set(Field.REDUCES, job.getInt(MRJobConfig.NUM_REDUCES, 1));
     watcher.record.set(Field.MAP_ONLY, job.getInt(MRJobConfig.NUM_REDUCES, 1) == 0 ? 1 : 0);
@@ -69,6 +79,9 @@ final class JobWatcher implements Runnable {
         record.write(exchange, number);
       } while (!status.isJobComplete());
       note(client.getJobCounters(id));
+      if (record.get(Field.FALLBACK_TASKS) + record.get(Field.FALLBACK_REDUCES) > 0) {
+        record.set(Note.PROBLEM, new Diagnosis(job).problem().orElse(""));
+      }
       record.set(Field.SUCCEEDED, status.getState() == JobStatus.State.SUCCEEDED ? 1 : 0);
       record.write(exchange, number);
     } catch (IOException | InterruptedException lost) {
@@ -96,6 +109,11 @@ final class JobWatcher implements Runnable {
     wanted.put(TaskCounter.class.getName() + "/" + TaskCounter.CPU_MILLISECONDS, Field.CPU_MILLIS);
     wanted.put(
         TaskCounter.class.getName() + "/" + TaskCounter.SPILLED_RECORDS, Field.SPILLED_RECORDS);
+    wanted.put(
+        TaskCounter.class.getName() + "/" + TaskCounter.REDUCE_SHUFFLE_BYTES, Field.SHUFFLE_BYTES);
+    for (Field output : EnumSet.of(Field.MAP_OUTPUT_BYTES, Field.MAP_OUTPUT_RECORDS)) {
+      wanted.put(TaskCounter.class.getName() + "/" + output, output);
+    }
     for (Field own : EnumSet.range(Field.NATIVE_TASKS, Field.JAVA_ORDER_TASKS)) {
       wanted.put("Spillway/" + own, own);
     }

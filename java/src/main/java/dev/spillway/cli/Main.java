@@ -5,7 +5,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 
-/** The jar's entry point. It exits with 0 if all is well, 1 if not, and 2 for a wrong argument. */
+/**
+ * The jar's entry point. It exits with 2 for a wrong argument, and otherwise as the command says.
+ */
 @InterfaceAudience.Private
 public final class Main {
   private static final String HELP =
@@ -13,6 +15,7 @@ public final class Main {
           "\n",
           "Usage: hadoop jar spillway.jar COMMAND [ARGUMENT...]",
           "",
+          "  run       Runs a job with Spillway.",
           "  doctor    Tells how Spillway would run a job on this node.",
           "  compare   Runs a job on stock Hadoop and with Spillway, and compares.",
           "",
@@ -28,7 +31,7 @@ public final class Main {
   public static void main(String[] arguments) {
     int status;
     try {
-      status = run(Arrays.asList(arguments)) ? 0 : 1;
+      status = run(Arrays.asList(arguments));
     } catch (WrongArgument wrong) {
       Terminal.error(wrong.getMessage() + " (see --help)");
       status = 2;
@@ -40,24 +43,26 @@ public final class Main {
     System.exit(status);
   }
 
-  private static boolean run(List<String> arguments)
+  private static int run(List<String> arguments)
       throws WrongArgument, IOException, InterruptedException {
     if (arguments.isEmpty()) {
-      throw new WrongArgument("name a command: doctor or compare");
+      throw new WrongArgument("name a command: run, doctor or compare");
     }
     List<String> rest = arguments.subList(1, arguments.size());
     switch (arguments.get(0)) {
       case "doctor":
-        return Doctor.run(rest);
+        return Doctor.run(rest) ? 0 : 1;
       case "compare":
-        return Compare.run(rest);
+        return Compare.run(rest) ? 0 : 1;
+      case "run":
+        return Run.run(rest);
       case "--help":
       case "-h":
         System.out.println(HELP);
-        return true;
+        return 0;
       default:
         throw new WrongArgument(
-            "no command " + arguments.get(0) + "; there are doctor and compare");
+            "no command " + arguments.get(0) + "; there are run, doctor and compare");
     }
   }
 }

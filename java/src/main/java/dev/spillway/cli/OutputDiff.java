@@ -1,48 +1,32 @@
 package dev.spillway.cli;
 
+import dev.spillway.cli.Verdict.Kind;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.MD5Hash;
 
-/** Compares two output folders, in constant memory. */
+/** Compares two output folders, in bounded memory. */
 final class OutputDiff {
   private static final int BLOCK = 64 << 10;
-  private static final int MAX_SHOWN = 300;
-
-  /** From harmless to grave. */
-  private enum Outcome {
-    IDENTICAL("The outputs agree, byte for byte."),
-    SAME_RECORDS("The outputs agree, record for record."),
-    REORDERED(
-        "The outputs agree: the same records, in another order (stock's sort is not stable)."),
-    UNREADABLE(
-        "The outputs cannot be compared: their bytes differ, in a format that compare cannot"
-            + " read."),
-    DIFFERENT("The outputs differ.");
-
-    final String headline;
-
-    Outcome(String headline) {
-      this.headline = headline;
-    }
-  }
 
   private final Configuration conf;
   private final FileSystem files;
   private final Path stock;
   private final Path spillway;
-  private Outcome gravest = Outcome.IDENTICAL;
+  private final Balance total = new Balance();
+  private Kind gravest = Kind.IDENTICAL;
   private List<String> details = Collections.emptyList();
 
   OutputDiff(Configuration conf, Path stock, Path spillway) throws IOException {
@@ -57,15 +41,27 @@ final class OutputDiff {
     list(stock, "", names);
     list(spillway, "", names);
     if (names.isEmpty()) {
-      return new Verdict(
-          false, "There is nothing to compare: the job wrote no file to {out}.", details);
+      return new Verdict(Kind.EMPTY, "", details);
     }
+    // The parts of one output are in one folder, and their names differ only in their last number.
+    Map<String, List<String>> outputs = new TreeMap<>();
     for (String name : names) {
-      if (gravest != Outcome.DIFFERENT) {
-        compare(name, new Path(stock + name), new Path(spillway + name));
-      }
+      outputs
+          .computeIfAbsent(
+              name.replaceFirst("\\d+([^/\\d]*(\\.[^/]*)?)$", "*$1"), parts -> new ArrayList<>())
+          .add(name);
     }
-    return new Verdict(gravest.compareTo(Outcome.REORDERED) <= 0, gravest.headline, details);
+    for (Map.Entry<String, List<String>> output : outputs.entrySet()) {
+      compareParts(output.getKey(), output.getValue());
+    }
+    String extent =
+        "Records that only one of them has: "
+            + total.count(1)
+            + " in stock's, "
+            + total.count(-1)
+            + " in the other.";
+    return new Verdict(
+        gravest, gravest == Kind.DIFFERENT && !total.isEven() ? extent : "", details);
   }
 
   /** Leaves out what Hadoop's input formats leave out, such as {@code _SUCCESS}. */
@@ -80,26 +76,69 @@ final class OutputDiff {
     }
   }
 
-  private void found(Outcome outcome, String... lines) {
-    if (outcome.compareTo(gravest) > 0) {
-      gravest = outcome;
-      details = Arrays.asList(lines);
+  private void found(Kind kind, List<String> lines) {
+    if (kind.compareTo(gravest) > 0) {
+      gravest = kind;
+      details = lines;
     }
   }
 
-  private void compare(String name, Path first, Path second) throws IOException {
-    if (!files.exists(first) || !files.exists(second)) {
-      found(
-          Outcome.DIFFERENT,
+  private void compareParts(String pattern, List<String> names) throws IOException {
+    List<String> difference = null;
+    for (String name : names) {
+      List<String> own = compareFile(name);
+      difference = difference == null ? own : difference;
+    }
+    // Pig's ORDER BY, for one, draws the bounds between its parts at random.
+    RecordDiff whole =
+        difference != null && names.size() > 1 ? read(pattern, names, new Balance()) : null;
+    if (whole != null && whole.kind == Kind.REORDERED) {
+      found(Kind.REORDERED_IN_OTHER_FILES, whole.lines);
+    } else if (whole != null && whole.kind != Kind.DIFFERENT) {
+      found(Kind.OTHER_FILES, Collections.emptyList());
+    } else if (difference != null) {
+      found(Kind.DIFFERENT, difference);
+    }
+  }
+
+  /** Returns null unless the two files of this name have different records. */
+  private List<String> compareFile(String name) throws IOException {
+    Path first = new Path(stock + name);
+    Path second = new Path(spillway + name);
+    boolean isInBoth = files.exists(first) && files.exists(second);
+    RecordDiff diff =
+        isInBoth && haveSameBytes(first, second)
+            ? null
+            : read(name, Collections.singletonList(name), total);
+    if (!isInBoth) {
+      return Collections.singletonList(
           "Only " + (files.exists(first) ? "stock" : "Spillway") + " wrote " + name);
-    } else if (!haveSameBytes(first, second)) {
-      try (RecordFile firstRecords = RecordFile.open(conf, first);
-          RecordFile secondRecords = RecordFile.open(conf, second)) {
-        compareRecords(name, firstRecords, secondRecords);
-      } catch (IOException | RuntimeException | LinkageError unreadable) {
-        found(Outcome.UNREADABLE, name + ": " + unreadable.getMessage());
+    }
+    if (diff != null && diff.kind != Kind.DIFFERENT) {
+      found(diff.kind, diff.lines);
+    }
+    return diff != null && diff.kind == Kind.DIFFERENT ? diff.lines : null;
+  }
+
+  /** Returns null if the files cannot be read. */
+  private RecordDiff read(String label, List<String> names, Balance balance) {
+    try {
+      return new RecordDiff(
+          conf, label, existing(stock, names), existing(spillway, names), balance);
+    } catch (IOException | RuntimeException | LinkageError unreadable) {
+      found(Kind.UNREADABLE, Collections.singletonList(label + ": " + unreadable.getMessage()));
+      return null;
+    }
+  }
+
+  private List<Path> existing(Path folder, List<String> names) throws IOException {
+    List<Path> paths = new ArrayList<>();
+    for (String name : names) {
+      if (files.exists(new Path(folder + name))) {
+        paths.add(new Path(folder + name));
       }
     }
+    return paths;
   }
 
   private boolean haveSameBytes(Path first, Path second) throws IOException {
@@ -116,43 +155,5 @@ final class OutputDiff {
       }
     }
     return same;
-  }
-
-  /** The records' digests cancel out if both files have the same ones, in whatever order. */
-  private void compareRecords(String name, RecordFile first, RecordFile second) throws IOException {
-    BigInteger balance = BigInteger.ZERO;
-    String[] firstDifference = null;
-    for (long number = 1; ; number++) {
-      byte[] firstRecord = first.next();
-      byte[] secondRecord = second.next();
-      if (firstRecord == null && secondRecord == null) {
-        break;
-      }
-      if (!Arrays.equals(firstRecord, secondRecord)) {
-        balance = balance.add(digest(firstRecord)).subtract(digest(secondRecord));
-        if (firstDifference == null) {
-          firstDifference =
-              new String[] {
-                "The first difference is record " + number + " of " + name + ":",
-                "  stock:    " + show(first, firstRecord),
-                "  Spillway: " + show(second, secondRecord)
-              };
-        }
-      }
-    }
-    if (firstDifference == null) {
-      found(Outcome.SAME_RECORDS);
-    } else {
-      found(balance.signum() == 0 ? Outcome.REORDERED : Outcome.DIFFERENT, firstDifference);
-    }
-  }
-
-  private static BigInteger digest(byte[] record) {
-    return record == null ? BigInteger.ZERO : new BigInteger(MD5Hash.digest(record).getDigest());
-  }
-
-  private static String show(RecordFile file, byte[] record) throws IOException {
-    String text = record == null ? "(the file has ended)" : file.show(record);
-    return text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text;
   }
 }

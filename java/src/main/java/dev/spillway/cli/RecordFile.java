@@ -26,13 +26,19 @@ import org.apache.hadoop.util.LineReader;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.hadoop.util.StringUtils;
 
-/** An output file as a sequence of records: lines of text, or a SequenceFile's raw pairs. */
+/**
+ * An output file as a sequence of records: lines of text, a SequenceFile's raw pairs, or Avro's.
+ */
 abstract class RecordFile implements Closeable {
   private static final int SAMPLE = 64 << 10;
   private static final byte[] SEQUENCE_FILE = {'S', 'E', 'Q', 6};
+  private static final byte[] AVRO = {'O', 'b', 'j', 1};
 
   /** Returns null after the last record. */
   abstract byte[] next() throws IOException;
+
+  /** The key of the record that was read last. */
+  abstract byte[] key(byte[] record);
 
   abstract String show(byte[] record) throws IOException;
 
@@ -51,27 +57,39 @@ abstract class RecordFile implements Closeable {
       }
     }
     in.reset();
+    if (Arrays.equals(magic, AVRO)) {
+      return new AvroFile(conf.getClassLoader(), in);
+    }
     for (int count = 0, next = in.read(); count < SAMPLE && next >= 0; count++, next = in.read()) {
       if (next == 0) {
         in.close();
-        throw new IOException("it is neither text nor a SequenceFile");
+        throw new IOException("it is not text, a SequenceFile or an Avro file");
       }
     }
     in.reset();
-    return new Lines(in);
+    return new Lines(in, conf.get("mapreduce.output.textoutputformat.separator", "\t"));
   }
 
   private static final class Lines extends RecordFile {
     private final LineReader reader;
     private final Text line = new Text();
 
-    Lines(InputStream in) {
+    private final String separator;
+
+    Lines(InputStream in, String separator) {
+      this.separator = separator;
       reader = new LineReader(in, new byte[] {'\n'});
     }
 
     @Override
     byte[] next() throws IOException {
       return reader.readLine(line) == 0 ? null : line.copyBytes();
+    }
+
+    @Override
+    byte[] key(byte[] record) {
+      int end = line.find(separator);
+      return end < 0 ? record : Arrays.copyOf(record, end);
     }
 
     @Override
@@ -117,6 +135,13 @@ abstract class RecordFile implements Closeable {
       value.writeUncompressedBytes(pair);
       pair.writeInt(keyLength);
       return Arrays.copyOf(pair.getData(), pair.getLength());
+    }
+
+    @Override
+    byte[] key(byte[] record) {
+      int length = ByteBuffer.wrap(record).getInt(record.length - Integer.BYTES);
+      // Where the key is a NullWritable, nothing tells which records were equal.
+      return length == 0 ? record : Arrays.copyOf(record, length);
     }
 
     @Override

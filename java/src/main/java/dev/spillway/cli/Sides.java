@@ -45,4 +45,19 @@ enum Sides {
       job.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, hasReduce ? ours : stock);
     }
   }
+
+  /** A final setting of the site's that tasks will follow instead of these sides, or "". */
+  String overriddenBy(Configuration site) {
+    Configuration wanted = new Configuration(site);
+    applyTo(wanted);
+    for (String name :
+        Arrays.asList(
+            MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, MRConfig.SHUFFLE_CONSUMER_PLUGIN)) {
+      String value = site.getTrimmed(name, "");
+      if (site.getFinalParameters().contains(name) && !value.equals(wanted.get(name))) {
+        return name + "=" + value;
+      }
+    }
+    return "";
+  }
 }

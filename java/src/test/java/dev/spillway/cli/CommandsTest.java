@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.spillway.rig.ChildJvm;
+import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.OldApiSum;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.examples.ExampleDriver;
 import org.apache.hadoop.io.Text;
@@ -26,10 +29,13 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.util.RunJar;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,7 +92,8 @@ class CommandsTest {
   @CsvSource({
     "mapreduce.task.io.sort.mb=1500, would fall back",
     "spillway.key.layout=txet, would fail: Invalid \"spillway.key.layout\"",
-    "mapreduce.map.output.key.class=no.Such, -libjars"
+    "mapreduce.map.output.key.class=no.Such, class not found: no.Such (give doctor the job's jars"
+        + " with -libjars)"
   })
   void doctorFailsWithTheJob(String setting, String finding) throws Exception {
     assertContains(
@@ -107,6 +114,7 @@ class CommandsTest {
     "doctor -conf absent.xml, no local file absent.xml",
     "doctor -D, -D needs a value",
     "compare --only both JAR {out}, map or reduce",
+    "run -D name JAR, -D takes NAME=VALUE",
     "compare absent.jar {out}, no local file absent.jar",
     "compare JAR wordcount in out, {out}"
   })
@@ -118,7 +126,8 @@ class CommandsTest {
   }
 
   @Test
-  void bothHaveHelp() throws Exception {
+  void eachHasHelp() throws Exception {
+    assertContains(spillway(0, "run", "--help"), "-conf");
     assertContains(spillway(0, "doctor", "--help"), "-libjars");
     assertContains(spillway(0, "compare", "--help"), "twice");
   }
@@ -152,6 +161,10 @@ class CommandsTest {
         "Reduce time",
         "CPU time",
         "Spilled records",
+        "Shuffle bytes",
+        "too short for its ratios",
+        "job_local",
+        "_0002",
         "Job time");
     assertContains(page(), "The outputs agree", "in &lt;b>.txt", "<svg");
     assertFalse(page().contains("<b>") || page().contains("http"));
@@ -159,6 +172,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("slow")
   void compareTriesOneSideAlone() throws Exception {
     String printed =
         spillway(
@@ -208,6 +222,8 @@ class CommandsTest {
     assertContains(
         comparePlain(1),
         "The outputs differ",
+        "2 in stock's, 2 in the other",
+        "Add --control",
         "record 1 of",
         "not to be\\tdev.spillway",
         "1 of 1 map tasks ran natively");
@@ -221,5 +237,112 @@ class CommandsTest {
     fellBack.set(JobRecord.Field.FALLBACK_TASKS, 1);
     assertContains(
         new Figures(Collections.singletonList(fellBack), Sides.BOTH).doubts().get(0), "fell back");
+  }
+
+  @Test
+  void doctorsAdviceCanBePastedAndApplies() throws Exception {
+    List<String> job =
+        Arrays.asList(
+            "doctor",
+            "-Dmapreduce.framework.name=yarn",
+            "-Dmapreduce.map.memory.mb=1024",
+            "-Dmapreduce.map.java.opts=-Xmx820m -XX:+UseZGC",
+            "-Dspillway.key.layout=text",
+            "-Dmapreduce.map.output.key.class=" + NameAndTime.class.getName());
+    String printed = spillway(0, job.toArray(new String[0]));
+    assertContains(
+        printed,
+        "Memory:     43 MB",
+        "Layout:     untested",
+        "for all 100 MB, use -D 'mapreduce.map.java.opts=-XX:+UseZGC -Xmx765m'");
+    job.set(3, "-D" + printed.split("use -D '")[1].split("'")[0]);
+    job.set(
+        4,
+        "-Dmapreduce.job.output.key.comparator.class=org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigTupleSortComparator");
+    printed = spillway(0, job.toArray(new String[0]));
+    assertContains(printed, "Memory:     100 MB", "Order:      native");
+    assertFalse(printed.contains("caps") || printed.contains("spillway.key"), printed);
+  }
+
+  /** Uses no {@code ToolRunner}, and keeps whichever of a key's values comes first. */
+  public static final class FirstValue extends Reducer<Text, Text, Text, Text> {
+    @Override
+    protected void reduce(Text key, Iterable<Text> values, Context context)
+        throws IOException, InterruptedException {
+      context.write(key, values.iterator().next());
+    }
+
+    public static void main(String[] arguments) throws Exception {
+      Job job = Job.getInstance();
+      job.setInputFormatClass(KeyValueTextInputFormat.class);
+      job.setReducerClass(FirstValue.class);
+      job.setOutputKeyClass(Text.class);
+      FileInputFormat.setInputPaths(job, "pairs");
+      FileOutputFormat.setOutputPath(job, new org.apache.hadoop.fs.Path(arguments[0]));
+      job.waitForCompletion(false);
+      System.out.println("greeting " + job.getConfiguration().get("greeting"));
+      System.exit(job.getConfiguration().getInt("exit.code", 0));
+    }
+  }
+
+  private String withFirstValue(int exitCode, String... before) throws Exception {
+    Jars.write(folder.resolve("job.jar"), Collections.singletonMap("empty", ""));
+    Files.write(
+        folder.resolve("pairs"),
+        IntStream.range(0, 5000)
+            .mapToObj(line -> line % 100 + "\t" + line)
+            .collect(Collectors.toList()));
+    List<String> all = new ArrayList<>(Arrays.asList(before));
+    all.addAll(
+        Arrays.asList(
+            "-Dmapreduce.client.completion.pollinterval=50",
+            "job.jar",
+            FirstValue.class.getName(),
+            before[0].equals("run") ? "out" : "{out}"));
+    return spillway(exitCode, all.toArray(new String[0]));
+  }
+
+  @Test
+  void runPassesOutputAndExitCodeThrough() throws Exception {
+    JobConf settings = new JobConf(false);
+    settings.setInt("exit.code", 7);
+    settings.set("greeting", "overridden");
+    SiteFiles.write(folder.resolve("conf"), settings);
+    assertContains(
+        withFirstValue(7, "run", "-D", "greeting=a <b> & $c", "-conf", "conf/core-site.xml"),
+        "greeting a <b> & $c",
+        "spillway: 1 of 1 map tasks ran natively",
+        "1 of 1 reduce tasks ran natively");
+    assertEquals(100, Files.readAllLines(folder.resolve("out/part-r-00000")).size());
+  }
+
+  @Test
+  void runSaysWhyAnOrderWasJavas() throws Exception {
+    assertContains(
+        withFirstValue(
+            0,
+            "run",
+            "-D" + MRJobConfig.KEY_COMPARATOR + "=" + Comparators.IgnoringCase.class.getName()),
+        "the order was Java in 1 of 1 maps, which have too few keys");
+  }
+
+  @Test
+  void aControlRunShowsThatTheJobDependsOnTheOrderOfEqualKeys() throws Exception {
+    assertContains(
+        withFirstValue(1, "compare", "--control"),
+        "The outputs differ",
+        "The job itself depends on the order of equal keys");
+  }
+
+  @Test
+  void compareNoticesAFinalSiteSetting() throws Exception {
+    Files.write(
+        Files.createDirectory(folder.resolve("site")).resolve("mapred-site.xml"),
+        Collections.singleton(
+            "<configuration><property><name>"
+                + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR
+                + "</name><value>dev.spillway.SpillwayCollector</value><final>true</final></property></configuration>"));
+    jvm.prependToClassPath(folder.resolve("site"));
+    assertContains(withFirstValue(1, "compare"), "the first run was not stock's", "final setting");
   }
 }

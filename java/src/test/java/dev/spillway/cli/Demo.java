@@ -27,17 +27,19 @@ public final class Demo {
 
   private final JobConf conf;
   private final FileSystem files;
+  private final Program program = new Program();
   private final Comparison comparison;
 
   private Demo(EmbeddedCluster cluster, File reports) throws IOException {
     conf = cluster.clientConf();
     files = cluster.fileSystem();
-    comparison = new Comparison(conf);
+    comparison = new Comparison(program);
+    program.settings.set("fs.defaultFS", conf.get("fs.defaultFS"));
     comparison.reportParent = reports;
-    comparison.classPath =
+    program.classPath =
         SiteFiles.write(Files.createTempDirectory("conf"), conf)
             + File.pathSeparator
-            + comparison.classPath;
+            + program.classPath;
   }
 
   /** Takes the folder for the reports, the text, and whether to work on a gigabyte. */
@@ -92,12 +94,13 @@ public final class Demo {
   }
 
   private boolean compare(String example, String input) throws IOException, InterruptedException {
-    return comparison.run(
+    program.arguments =
         Arrays.asList(
             Jars.of(ExampleDriver.class).toString(),
             example,
             "-Dmapreduce.job.reduces=2",
             input,
-            Comparison.OUT));
+            Comparison.OUT);
+    return comparison.run();
   }
 }

@@ -9,6 +9,11 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -32,8 +37,9 @@ class OutputDiffTest {
 
   private void assertVerdict(boolean agrees, String... parts) throws IOException {
     Verdict verdict = new OutputDiff(conf, file("a"), file("b")).verdict();
-    assertContains(String.join("\n", verdict.lines), parts);
-    assertEquals(agrees, verdict.agrees);
+    assertContains(verdict.headline() + String.join("\n", verdict.details), parts);
+    assertEquals(verdict.headline().startsWith("The outputs agree"), verdict.isHarmless());
+    assertEquals(agrees, verdict.hasSameRecords());
   }
 
   private void write(String name, String text) throws IOException {
@@ -49,6 +55,10 @@ class OutputDiffTest {
     "part, x|y|, y|x|, true, in another order",
     "part.gz, x|y|z|, x|z|y|, true, record 2 of /part.gz",
     "part, x|y|y|, x|x|y|, false, The outputs differ",
+    "part, k>1|k>2|l>3|, k>2|k>1|l>3|, true, moved only among equal keys",
+    "part, k>1|l>2|k>3|, k>3|l>2|k>1|, true, not only among equal keys",
+    "part, k>1|k>2|l>3|m>4|, k>2|k>1|m>4|l>3|, true, record 3 of",
+    "part, a|b|c|d|, x|a|d|, false, '2 in stock''s, 1 in the other'",
     "part, x||, x|, false, (the file has ended)",
     "part, PAR1~x, PAR1~y, false, cannot read",
     "part, PAR1~x, PAR1~x, true, byte for byte",
@@ -56,8 +66,8 @@ class OutputDiffTest {
   })
   void files(String name, String first, String second, boolean agrees, String finding)
       throws IOException {
-    write("a/" + name, first.replace('|', '\n').replace('~', '\0'));
-    write("b/" + name, second.replace('|', '\n').replace('~', '\0'));
+    write("a/" + name, first.replace('>', '\t').replace('|', '\n').replace('~', '\0'));
+    write("b/" + name, second.replace('>', '\t').replace('|', '\n').replace('~', '\0'));
     assertVerdict(agrees, finding);
   }
 
@@ -94,5 +104,62 @@ class OutputDiffTest {
     assertVerdict(true, "in another order");
     writePairs("b/part", type, "x", "z");
     assertVerdict(false, "record 2", "y -> bytes 0179", "z -> bytes 017a");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "part-r-00001, a|, b|c|, true, 'in other part files, and in the same order'",
+    "part-r-00001, b|, a|c|, true, 'in other part files, and in another order'",
+    "part-r-00001, a|, b|d|, false, '1 in stock''s, 1 in the other'",
+    "other-r-00001, a|, b|c|, false, The outputs differ"
+  })
+  void recordsInOtherPartFiles(
+      String name, String first, String second, boolean agrees, String finding) throws IOException {
+    write("a/part-r-00000", "a\nb\n");
+    write("a/" + name, "c\n");
+    write("b/part-r-00000", first.replace('|', '\n'));
+    write("b/" + name, second.replace('|', '\n'));
+    assertVerdict(agrees, finding);
+  }
+
+  private void writeAvro(String name, String... pairs) throws IOException {
+    Schema schema =
+        SchemaBuilder.record("Pair")
+            .fields()
+            .requiredString("key")
+            .requiredString("value")
+            .endRecord();
+    try (DataFileWriter<Object> out = new DataFileWriter<>(new GenericDatumWriter<>(schema))) {
+      out.create(schema, FileSystem.getLocal(conf).create(file(name)));
+      for (String pair : pairs) {
+        GenericData.Record record = new GenericData.Record(schema);
+        record.put(0, pair.substring(0, 1));
+        record.put(1, pair.substring(1));
+        out.append(record);
+      }
+    }
+  }
+
+  @Test
+  void avroFiles() throws IOException {
+    writeAvro("a/part.avro", "k1", "k2");
+    writeAvro("b/part.avro", "k1", "k2");
+    assertVerdict(true, "record for record");
+    writeAvro("b/part.avro", "k2", "k1");
+    assertVerdict(true, "moved only among equal keys");
+    writeAvro("b/part.avro", "k1", "k3");
+    assertVerdict(false, "record 2", "\"value\": \"3\"");
+  }
+
+  @Test
+  void manyDifferencesAreEstimated() {
+    Balance balance = new Balance();
+    for (int record = 0; record < 600_000; record++) {
+      balance.add(Integer.toString(record).getBytes(UTF_8), 1);
+    }
+    assertEquals(
+        600_000,
+        Long.parseLong(balance.count(1).substring("about ".length()).replace(",", "")),
+        6000);
   }
 }

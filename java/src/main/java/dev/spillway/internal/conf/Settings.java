@@ -1,6 +1,7 @@
 package dev.spillway.internal.conf;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -23,6 +24,7 @@ public final class Settings {
 
   public final boolean mayFallBack;
   public final boolean counters;
+  public final boolean allCounters;
   public final boolean infers;
   public final int partitions;
   public final int sortMb;
@@ -42,7 +44,12 @@ public final class Settings {
 
   public Settings(JobConf job) throws IOException {
     mayFallBack = flag(job, FALLBACK, true);
-    counters = flag(job, COUNTERS, true);
+    String counted = constant(job, COUNTERS, "TRUE");
+    if (!Arrays.asList("ALL", "TRUE", "FALSE").contains(counted)) {
+      throw invalid(job, COUNTERS, "all, true or false");
+    }
+    counters = !counted.equals("FALSE");
+    allCounters = counted.equals("ALL");
     infers = flag(job, KEY_INFER, true);
     partitions = integer(job, MRJobConfig.NUM_REDUCES, 1, 1, MAX_PARTITIONS);
     sortMb = integer(job, MRJobConfig.IO_SORT_MB, 100, 1, MAX_BUFFER_MB);

@@ -181,4 +181,22 @@ public final class Container {
   public String toString() {
     return "a container of " + sizeMb + " MB with " + heapMb + " MB of heap";
   }
+
+  /** Settings to paste, with which a map task has room for {@code nativeMb} beside its heap. */
+  String settingsWithRoomFor(int nativeMb, JobConf job) {
+    if (sizeSetting.startsWith("yarn.")) {
+      return "-D " + MRJobConfig.JOB_UBERTASK_ENABLE + "=false";
+    }
+    String options = job.get(MRJobConfig.MAP_JAVA_OPTS, job.get("mapred.child.java.opts", ""));
+    options = (options.replaceAll("(?<!\\S)-Xmx\\S*\\s*", "").trim() + " -Xmx").trim();
+    // The options are in single quotes for the shell.
+    String heap = "-D '" + MRJobConfig.MAP_JAVA_OPTS + "=" + options.replace("'", "'\\''");
+    int largerMb = heapMb + heapMb / HEAP_MB_PER_RESERVE_MB + RESERVE_MB + nativeMb;
+    String larger = "-D " + sizeSetting + "=" + largerMb + " " + heap + heapMb + "m'";
+    int lowerMb =
+        (sizeMb - RESERVE_MB - nativeMb) * HEAP_MB_PER_RESERVE_MB / (HEAP_MB_PER_RESERVE_MB + 1);
+    // Stock's buffer is in the heap, so a heap may shrink by that much and leave the mapper the
+    // same.
+    return lowerMb > 0 && lowerMb >= heapMb - nativeMb ? heap + lowerMb + "m'" : larger;
+  }
 }

@@ -26,10 +26,17 @@ public final class MemoryPlan {
   /** Null if it has no say. */
   private final Container container;
 
+  private final TaskPlan task;
   private final String origin;
 
   private MemoryPlan(
-      int bufferMb, int loanMb, boolean isCapped, Container container, String origin) {
+      TaskPlan task,
+      int bufferMb,
+      int loanMb,
+      boolean isCapped,
+      Container container,
+      String origin) {
+    this.task = task;
     this.bufferMb = bufferMb;
     this.loanMb = loanMb;
     this.isCapped = isCapped;
@@ -42,7 +49,7 @@ public final class MemoryPlan {
     Settings settings = task.settings;
     boolean comparesInHeap = task.order.source != KeyOrder.Source.EXACT;
     if (settings.bufferMb > 0) {
-      return new MemoryPlan(settings.bufferMb, 0, false, null, Settings.BUFFER_MB);
+      return new MemoryPlan(task, settings.bufferMb, 0, false, null, Settings.BUFFER_MB);
     }
     int wantedMb = settings.sortMb;
     int inHeapMb =
@@ -51,13 +58,14 @@ public final class MemoryPlan {
     String origin =
         loanMb == 0 ? "" : ", with " + loanMb + " MB borrowed from the heap in " + container;
     MemoryPlan plan =
-        new MemoryPlan(wantedMb, loanMb, false, container, MRJobConfig.IO_SORT_MB + origin);
+        new MemoryPlan(task, wantedMb, loanMb, false, container, MRJobConfig.IO_SORT_MB + origin);
     return loanMb > 0 && loanMb >= container.heapMb ? plan.withoutLoan() : plan;
   }
 
   /** The plan for a heap that does not lend. */
   public MemoryPlan withoutLoan() {
     return new MemoryPlan(
+        task,
         container.roomMb(),
         0,
         true,
@@ -72,7 +80,15 @@ public final class MemoryPlan {
   }
 
   public String advice() {
-    return "lower -Xmx, raise " + container.sizeSetting + " or set " + Settings.BUFFER_MB;
+    int wantedMb = task.settings.sortMb;
+    return "for all "
+        + wantedMb
+        + " MB, use "
+        + container.settingsWithRoomFor(wantedMb, task.job)
+        + "; or, if the mapper leaves that much of its heap untouched, -D "
+        + Settings.BUFFER_MB
+        + "="
+        + wantedMb;
   }
 
   @Override

@@ -31,6 +31,7 @@ public final class TaskContext {
   public final Reporter reporter;
   public final Progress sortPhase;
   private final boolean countsTasks;
+  private final boolean countsDetails;
 
   public TaskContext(MapOutputCollector.Context context, Settings settings) {
     isMap = true;
@@ -39,6 +40,7 @@ public final class TaskContext {
     reporter = context.getReporter();
     sortPhase = context.getMapTask().getSortPhase();
     countsTasks = settings.counters;
+    countsDetails = settings.allCounters;
   }
 
   public TaskContext(ShuffleConsumerPlugin.Context<?, ?> context, Settings settings) {
@@ -48,6 +50,7 @@ public final class TaskContext {
     reporter = context.getReporter();
     sortPhase = context.getMergePhase();
     countsTasks = settings.counters;
+    countsDetails = settings.allCounters;
   }
 
   /** A map task that belongs to no job, and reports to nobody. */
@@ -58,6 +61,7 @@ public final class TaskContext {
     reporter = Reporter.NULL;
     sortPhase = new Progress();
     countsTasks = false;
+    countsDetails = false;
   }
 
   public Counters.Counter counter(TaskCounter name) {
@@ -74,6 +78,13 @@ public final class TaskContext {
   public void count(String name) {
     if (countsTasks) {
       reporter.getCounter(COUNTER_GROUP, name).increment(1);
+    }
+  }
+
+  /** Adds to a counter that a job has only with {@code spillway.counters=all}. */
+  public void countDetail(String name, long amount) {
+    if (countsDetails) {
+      reporter.getCounter(COUNTER_GROUP, name).increment(amount);
     }
   }
 }
