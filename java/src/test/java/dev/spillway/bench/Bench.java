@@ -12,12 +12,15 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 
 /**
@@ -37,6 +40,7 @@ public final class Bench {
 
   private final Map<String, String> collectors = new LinkedHashMap<>();
   private final Map<String, String> merges = new LinkedHashMap<>();
+  private final Map<String, String> jobs = new LinkedHashMap<>();
   private final List<String> workloads = new ArrayList<>();
   private final Results results = new Results();
   private final ChildJvm jvm;
@@ -76,6 +80,8 @@ public final class Bench {
         require(rounds > 0, "--rounds must be at least 1");
       } else if (argument.equals("--alone")) {
         alone = true;
+      } else if (argument.equals("--one-core")) {
+        jvm.launcher.addAll(Arrays.asList("taskset", "--cpu-list", "0"));
       } else if (argument.equals("--peer")) {
         String[] nameAndClass = arguments.next().split("=", 2);
         require(nameAndClass.length == 2, "--peer takes NAME=CLASS");
@@ -101,7 +107,11 @@ public final class Bench {
     if (alone) {
       collectors.clear();
       merges.clear();
+    } else {
+      jobs.put(STOCK, STOCK);
+      jobs.put(JobTrial.COLLECTOR, JobTrial.COLLECTOR);
     }
+    jobs.put(SPILLWAY, SPILLWAY);
     merges.put(SPILLWAY, ReduceTaskRig.SPILLWAY);
     collectors.put(SPILLWAY, MapTaskRig.SPILLWAY);
     if (workloads.isEmpty()) {
@@ -112,6 +122,7 @@ public final class Bench {
   private static List<String> allWorkloads() {
     List<String> names = new ArrayList<>(Workloads.ALL.keySet());
     names.addAll(ReduceWorkload.ALL.keySet());
+    names.addAll(JobWorkload.NAMES);
     return names;
   }
 
@@ -124,42 +135,52 @@ public final class Bench {
   private void measure(String name) throws Exception {
     Path input = jvm.folder.resolve("input");
     SplittableRandom random = new SplittableRandom(SEED);
-    if (ReduceWorkload.ALL.containsKey(name)) {
+    if (JobWorkload.NAMES.contains(name)) {
+      long size = JobWorkload.named(name).write(Files.createDirectory(input), random);
+      takeTurns(name, jobs, JobTrial.class, input, "", 3 * size);
+    } else if (ReduceWorkload.ALL.containsKey(name)) {
       Digest digest = ReduceWorkload.ALL.get(name).write(Files.createDirectory(input), random);
-      takeTurns(name, merges, input, digest);
+      takeTurns(name, merges, ReduceTrial.class, input, "" + digest.total, digest.bytes);
     } else {
       Workload workload = Workloads.ALL.get(name).get();
       Input records = workload.generate(random);
       Digest digest = Digest.ofInput(workload, records);
       records.save(input);
-      takeTurns(name, collectors, input, digest);
+      takeTurns(name, collectors, Trial.class, input, "" + digest.total, 2 * digest.bytes);
     }
     FileUtil.fullyDelete(input.toFile());
   }
 
-  private void takeTurns(String name, Map<String, String> contenders, Path input, Digest digest)
+  /** {@code written} is about how many bytes a trial has on disk at once. */
+  private void takeTurns(
+      String name,
+      Map<String, String> contenders,
+      Class<?> trial,
+      Path input,
+      String digest,
+      long written)
       throws IOException, InterruptedException {
-    boolean isReduce = contenders == merges;
-    // Spills, output and buffer.
-    long primed = (isReduce ? 1 : 2) * digest.bytes + (200 << 20);
     // The default container's heap, or one that holds a map task's input too.
-    jvm.options.add(0, isReduce ? "-Xmx820m" : "-Xmx2g");
+    jvm.options.add(0, contenders == collectors ? "-Xmx2g" : "-Xmx820m");
+    Set<String> jobOutputs = new HashSet<>();
     for (int round = 0; round <= rounds; round++) {
       for (Map.Entry<String, String> contender : contenders.entrySet()) {
         if (!name.endsWith(SPILLWAY_ONLY) || contender.getKey().equals(SPILLWAY)) {
           // A merge is checked while it runs, and so only in the uncounted round.
-          String total = isReduce && round > 0 ? "" : "" + digest.total;
+          String checked = contenders == merges && round > 0 ? "" : digest;
+          String primed = "" + (written + (200 << 20));
           String printed =
               jvm.run(
-                  (isReduce ? ReduceTrial.class : Trial.class).getName(),
-                  name,
-                  contender.getValue(),
-                  input.toString(),
-                  total,
-                  "" + primed);
+                  trial.getName(), name, contender.getValue(), input.toString(), checked, primed);
           record(name, contender.getKey(), round, printed);
+          Stream.of(printed.split("\n"))
+              .filter(line -> line.startsWith(JobTrial.OUTPUT))
+              .forEach(jobOutputs::add);
         }
       }
+    }
+    if (jobOutputs.size() > 1) {
+      throw new IOException("the outputs of " + name + " differ");
     }
     jvm.options.remove(0);
   }
@@ -208,6 +229,7 @@ public final class Bench {
                 merges.keySet(),
                 rivals(merges),
                 ReduceWorkload.HEADLINE)
+            + Table.of(results, JobWorkload.NAMES, jobs.keySet(), rivals(jobs), JobWorkload.NAMES)
             + Table.growth(results, "tera-10x", "tera")
             + Table.growth(results, "reduce-10x", "reduce-tera");
     List<String> charted = rivals(collectors);

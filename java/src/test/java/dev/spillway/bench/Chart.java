@@ -5,8 +5,10 @@ import static dev.spillway.bench.Results.Measure.WALL_SECONDS;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Each collector's speed as a multiple of stock's, as an SVG bar chart. */
+/** Each contender's speed as a multiple of stock's, as an SVG bar chart. */
 final class Chart {
   private static final int WIDTH = 720;
   private static final int LEFT = 120;
@@ -23,7 +25,11 @@ final class Chart {
   static String of(Results results, List<String> collectors) {
     List<String> workloads = new ArrayList<>(results.workloads());
     if (workloads.stream().anyMatch(Workloads.HEADLINE::contains)) {
-      workloads.retainAll(Workloads.HEADLINE);
+      workloads =
+          Stream.of(JobWorkload.NAMES, Workloads.HEADLINE, ReduceWorkload.HEADLINE)
+              .flatMap(List::stream)
+              .filter(workloads::contains)
+              .collect(Collectors.toList());
     }
     return new Chart().draw(results, workloads, collectors);
   }
@@ -42,7 +48,7 @@ final class Chart {
         WIDTH, TOP + group * workloads.size());
     add("<rect width='100%%' height='100%%' fill='white'/>");
     add(
-        "<text x='%d' y='20' font-size='15' font-weight='bold'>Collector speed as a multiple of"
+        "<text x='%d' y='20' font-size='15' font-weight='bold'>Speed as a multiple of"
             + " stock's</text>",
         LEFT);
     for (int series = 0; series < collectors.size(); series++) {
