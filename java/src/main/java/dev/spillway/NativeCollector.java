@@ -161,6 +161,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       try {
         long start = System.nanoTime();
         isTaken = Native.collect(handle, records, length);
+        host.publishBytes();
         host.times.waitedSince(start);
       } catch (Throwable fatal) {
         fail(fatal);
@@ -175,6 +176,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       try {
         long start = System.nanoTime();
         isTaken = Native.beginLarge(handle);
+        host.publishBytes();
         host.times.waitedSince(start);
       } catch (Throwable fatal) {
         fail(fatal);

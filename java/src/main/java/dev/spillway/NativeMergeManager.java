@@ -162,6 +162,7 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     host.cancel();
     if (merged != null) {
       merged.close();
+      host.publishBytes();
       LOG.info("Spillway merged {} map outputs: {}", mergedOutputs.getValue(), host.summary());
     }
     Native.closeShuffle(handle);

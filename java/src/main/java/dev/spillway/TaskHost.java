@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
@@ -52,6 +53,8 @@ final class TaskHost implements Ticker {
 
   private volatile boolean cancelled;
   private final AtomicInteger spillFiles = new AtomicInteger();
+  private final AtomicLong bytesRead = new AtomicLong();
+  private final AtomicLong bytesWritten = new AtomicLong();
   private Path output;
 
   // Hadoop has deprecated the only way to reach the statistics that tasks report.
@@ -127,8 +130,11 @@ final class TaskHost implements Ticker {
       float merged)
       throws IOException {
     times.add(sorting, combining, writing, merging);
-    statistics.incrementBytesRead(read);
-    statistics.incrementBytesWritten(written);
+    bytesRead.addAndGet(read);
+    bytesWritten.addAndGet(written);
+    if (!(Thread.currentThread() instanceof UsersThread)) {
+      publishBytes();
+    }
     // Several threads report, and a task's counters take no lock.
     synchronized (this) {
       spilledRecords.increment(records);
@@ -141,6 +147,15 @@ final class TaskHost implements Ticker {
       task.sortPhase.set(merged);
     }
     tick();
+  }
+
+  /**
+   * Only the task's own threads do this. Hadoop keeps statistics for each thread that has ever had
+   * any, and sums them all twice for every record of a local file.
+   */
+  void publishBytes() {
+    statistics.incrementBytesRead(bytesRead.getAndSet(0));
+    statistics.incrementBytesWritten(bytesWritten.getAndSet(0));
   }
 
   void checkInterrupt() throws IOException {

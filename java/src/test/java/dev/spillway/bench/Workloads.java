@@ -61,6 +61,7 @@ final class Workloads {
     ALL.put("custom-object", () -> custom(4 * MILLION));
     ALL.put("custom-layout", () -> customRaw().with("spillway.key.layout", NameAndTime.LAYOUT));
     ALL.put("custom-java", () -> customRaw().with("spillway.key.infer", "false"));
+    ALL.put("custom-wrong", () -> customRaw().with("spillway.key.layout", "text,long"));
     ALL.put("own-strings", OwnKeys::strings);
     ALL.put("pig-group", OwnKeys::pigGroup);
     ALL.put("pig-order", OwnKeys::pigOrder);
