@@ -32,12 +32,14 @@ impl FirstBatches {
         if self.size < WORTH_A_GUESS.min(task.config.memory / MEMORY_PART) {
             return Ok(());
         }
-        self.infer_order(task)
+        self.infer_order(task, None)
     }
 
-    pub fn infer_order(&self, task: &Task) -> Result<()> {
+    /// `next_key` is that of a record which is too large to wait.
+    pub fn infer_order(&self, task: &Task, next_key: Option<&[u8]>) -> Result<()> {
         let mut sample = Sample::new(Sample::KEYS, self.size);
         self.batches.iter().try_for_each(|batch| sample.scan(batch, PARTITION_SIZE))?;
+        next_key.into_iter().try_for_each(|key| sample.offer(key))?;
         task.order.infer(&sample)
     }
 

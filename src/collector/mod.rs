@@ -85,7 +85,9 @@ impl Collector {
         self.closing_on_error(|| {
             if self.task.order.awaits_sample() {
                 // The job's code is probed on the mapper's thread, where it cannot race with the mapper.
-                self.fill(|filling| filling.first_batches.infer_order(&self.task))?;
+                self.fill(|filling| {
+                    filling.first_batches.infer_order(&self.task, record.get(..key_len))
+                })?;
             }
             self.intake.enqueue(Delivery::Large { partition, record, key_len })
         })

@@ -55,7 +55,7 @@ impl Sample {
         (0..other.keys.len()).try_for_each(|index| self.offer(other.keys.get(index)))
     }
 
-    fn offer(&mut self, key: &[u8]) -> Result<()> {
+    pub fn offer(&mut self, key: &[u8]) -> Result<()> {
         if self.is_full() || self.keys.bytes().len() + key.len() > MOST_BYTES {
             return Ok(());
         }

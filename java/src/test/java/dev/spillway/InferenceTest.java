@@ -28,6 +28,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.hadoop.examples.SecondarySort;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
@@ -339,5 +340,67 @@ class InferenceTest {
               return key;
             });
     assertEquals("long", assertNative(Outcome.job(Casting.class, 2), feed));
+  }
+
+  /** Two large numbers after their count, and bytes after their length. */
+  public static final class Counted implements WritableComparable<Counted> {
+    static final AtomicInteger LONGEST = new AtomicInteger();
+    private int[] numbers;
+    private int length;
+
+    @Override
+    public void write(DataOutput out) throws IOException {
+      for (int number : new int[] {2, numbers[0], numbers[1], 1}) {
+        out.writeInt(number);
+      }
+      out.write(0);
+    }
+
+    @Override
+    public void readFields(DataInput in) throws IOException {
+      numbers = new int[in.readInt()];
+      for (int at = 0; at < numbers.length; at++) {
+        numbers[at] = in.readInt();
+      }
+      length = in.readInt();
+      LONGEST.accumulateAndGet(length, Math::max);
+      in.readFully(new byte[Math.min(length, 100)]);
+    }
+
+    @Override
+    public int compareTo(Counted other) {
+      return Integer.compare(numbers[1], other.numbers[1]);
+    }
+  }
+
+  @Test
+  void noProbeHasAKeyTakeItsDataForALength() throws Exception {
+    Counted key = new Counted();
+    Function<Random, Object> keys =
+        random -> {
+          key.numbers = random.ints(2, 1 << 29, 1 << 30).toArray();
+          return key;
+        };
+    assertEquals(
+        "int:skip,int:skip,int",
+        assertNative(Outcome.job(Counted.class, 2), Feed.of(RECORDS, 2, keys)));
+    assertTrue(Counted.LONGEST.get() < 1000);
+  }
+
+  @Test
+  void aLargeFirstRecordIsSampleEnough() throws Exception {
+    JobConf job = Outcome.job(NameAndTime.class, 1);
+    job.setMapOutputValueClass(BytesWritable.class);
+    Feed feed =
+        collector -> {
+          Random random = new Random(1);
+          for (int record = 0; record < 1000; record++) {
+            collector.collect(
+                new NameAndTime("n" + random.nextInt(50), random.nextLong()),
+                new BytesWritable(new byte[record == 0 ? 1 << 20 : 0]),
+                0);
+          }
+        };
+    assertEquals(NameAndTime.LAYOUT, assertNative(job, feed));
   }
 }

@@ -35,7 +35,7 @@ final class AvroFile extends RecordFile {
       Class<?> generic = job.loadClass("org.apache.avro.generic.GenericData");
       model = generic.getMethod("get").invoke(null);
       toJson = generic.getMethod("toString", Object.class);
-      field = job.loadClass("org.apache.avro.generic.IndexedRecord").getMethod("get", int.class);
+      field = job.loadClass("org.apache.avro.generic.GenericRecord").getMethod("get", String.class);
     } catch (ReflectiveOperationException failure) {
       in.close();
       throw new IOException(
@@ -54,10 +54,12 @@ final class AvroFile extends RecordFile {
     return json(datum);
   }
 
-  /** The first field, which is the key of a pair. */
+  /** Both APIs write a pair as a record whose first field is {@code key}. */
   @Override
   byte[] key(byte[] record) {
-    return field.getDeclaringClass().isInstance(datum) ? json(call(field, datum, 0)) : record;
+    boolean isPair =
+        field.getDeclaringClass().isInstance(datum) && show(record).startsWith("{\"key\":");
+    return isPair ? json(call(field, datum, "key")) : record;
   }
 
   private byte[] json(Object value) {

@@ -55,7 +55,8 @@ final class Comparison {
     stock.requireStock();
     Figures spillway = run("Spillway", new ChildRun(program, sides));
     Verdict verdict = compareWith("Spillway", stock);
-    List<String> advice = verdict.showsDifference() ? control(stock) : Collections.emptyList();
+    List<String> advice =
+        verdict.showsDifference() ? control(stock, verdict) : Collections.emptyList();
 
     Report report =
         new Report(String.join(" ", program.arguments), verdict, advice, stock, spillway);
@@ -87,14 +88,21 @@ final class Comparison {
     try (JobClasses classes = new JobClasses(new File(program.arguments.get(0)), stock.jobs)) {
       Configuration conf = program.configuration();
       conf.setClassLoader(classes.loader);
-      return new OutputDiff(conf, new Path(outputs, "stock"), new Path(outputs, other)).verdict();
+      for (JobRecord job : stock.jobs) {
+        if (!job.get(JobRecord.Note.SEPARATOR).isEmpty()) {
+          conf.set(RecordFile.SEPARATOR, job.get(JobRecord.Note.SEPARATOR));
+        }
+      }
+      OutputDiff diff = new OutputDiff(conf, new Path(outputs, "stock"), new Path(outputs, other));
+      diff.keysHaveInnerOrder = stock.sum(Field.SORTS_WITHIN_GROUPS) > 0;
+      return diff.verdict();
     }
   }
 
   /**
    * Stock's order of equal keys changes with its spills, so a job that depends on it shows that.
    */
-  private List<String> control(Figures stock) throws IOException, InterruptedException {
+  private List<String> control(Figures stock, Verdict verdict) throws InterruptedException {
     if (!hasControl) {
       return Collections.singletonList(
           "The job itself may depend on the order of equal keys, which Hadoop does not promise. Add"
@@ -105,15 +113,22 @@ final class Comparison {
     for (JobRecord job : stock.jobs) {
       long buffered =
           job.get(Field.MAP_OUTPUT_BYTES) + STOCKS_OVERHEAD * job.get(Field.MAP_OUTPUT_RECORDS);
-      child.spillSizes.add(
-          Math.max(LEAST_SPILL, buffered / Math.max(1, job.get(Field.MAPS)) / CONTROL_SPILLS));
+      long size =
+          Math.max(LEAST_SPILL, buffered / Math.max(1, job.get(Field.MAPS)) / CONTROL_SPILLS);
+      // A cluster without a history server gives no counters.
+      child.spillSizes.add(buffered == 0 ? Long.MAX_VALUE : size);
     }
-    run("control", child);
-    Verdict control = compareWith("control", stock);
-    if (control.isHarmless()) {
-      return Collections.singletonList(
-          "In the control run, stock agrees with itself under another buffer size. So nothing shows"
-              + " that the job is the cause.");
+    Verdict control;
+    try {
+      run("control", child);
+      control = compareWith("control", stock);
+    } catch (IOException failure) {
+      return Collections.singletonList("The control run has failed: " + failure.getMessage());
+    }
+    if (!control.showsDifference() || control.hasSameRecords() && !verdict.hasSameRecords()) {
+      return Arrays.asList(
+          "Nothing shows that the job is the cause.",
+          "Stock against the control run: " + control.headline());
     }
     return Arrays.asList(
         "The job itself depends on the order of equal keys, or on chance: stock's own output"

@@ -2,6 +2,7 @@ package dev.spillway.cli;
 
 import dev.spillway.cli.JobRecord.Field;
 import dev.spillway.cli.JobRecord.Note;
+import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,18 +63,26 @@ final class Figures {
       if (!job.get(Note.FINAL_SETTING).isEmpty()) {
         reasons.add(id + "the site has the final setting " + job.get(Note.FINAL_SETTING));
       }
+      if (!job.get(Note.OWN_SHUFFLE).isEmpty()) {
+        reasons.add(id + "its reducers kept the job's own plug-in, " + job.get(Note.OWN_SHUFFLE));
+      }
       if (job.get(Field.JAVA_ORDER_TASKS) > 0) {
-        boolean isSmall = job.get(Field.MAP_OUTPUT_BYTES) < WORTH_A_GUESS * job.get(Field.MAPS);
         reasons.add(
-            id
-                + "the order was "
-                + job.order()
-                + (isSmall
-                    ? ", which have too few keys to repay inferring a native one."
-                    : ", since no native one fits or inference is off. Their logs say which."));
+            id + "the order was " + job.order() + ": " + whyInJava(job) + ". Their logs say more.");
       }
     }
     return reasons;
+  }
+
+  private static String whyInJava(JobRecord job) {
+    if (!job.get(Note.LAYOUT).isEmpty()) {
+      return "the declared layout and the comparator disagree";
+    } else if (job.get(Field.INFERS) == 0) {
+      return "no known order fits the keys, and " + Settings.KEY_INFER + " is false";
+    }
+    boolean isSmall = job.get(Field.MAP_OUTPUT_BYTES) < WORTH_A_GUESS * job.get(Field.MAPS);
+    return "no known order fits the keys, and "
+        + (isSmall ? "they are too few to infer one" : "no inferred one does");
   }
 
   /** Fails if this run, which was to be stock's, had Spillway. */

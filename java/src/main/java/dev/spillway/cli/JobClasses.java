@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.util.ApplicationClassLoader;
 import org.apache.hadoop.util.RunJar;
 
 /** The classes that the job's tasks have, for reading its output. */
@@ -32,7 +33,9 @@ final class JobClasses implements Closeable {
         }
       }
     }
-    loader = new URLClassLoader(jars.toArray(new URL[0]), getClass().getClassLoader());
+    // It prefers the job's jars to Hadoop's, which has an Avro of its own.
+    loader =
+        new ApplicationClassLoader(jars.toArray(new URL[0]), getClass().getClassLoader(), null);
   }
 
   @Override

@@ -16,6 +16,9 @@ final class JobRecord {
     MAPS,
     REDUCES,
     MAP_ONLY,
+    INFERS,
+    /** Whether keys that its reducer takes as one may still have an order. */
+    SORTS_WITHIN_GROUPS,
     MAP_PERCENT,
     REDUCE_PERCENT,
     SUCCEEDED,
@@ -42,7 +45,13 @@ final class JobRecord {
     /** A side's setting that the site has made final, with its value. */
     FINAL_SETTING,
     /** What {@code doctor} finds wrong with the job, if a task fell back. */
-    PROBLEM
+    PROBLEM,
+    /** The value of {@code spillway.key.layout}. */
+    LAYOUT,
+    /** A shuffle plug-in of the job's own. */
+    OWN_SHUFFLE,
+    /** What follows a key in its text output. */
+    SEPARATOR
   }
 
   private final Properties values = new Properties();

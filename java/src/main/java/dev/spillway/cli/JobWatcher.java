@@ -3,6 +3,7 @@ package dev.spillway.cli;
 import dev.spillway.Diagnosis;
 import dev.spillway.cli.JobRecord.Field;
 import dev.spillway.cli.JobRecord.Note;
+import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -53,11 +54,24 @@ final class JobWatcher implements Runnable {
     watcher.record.set(Field.MAPS, job.getInt(MRJobConfig.NUM_MAPS, 0));
     watcher.record.set(Field.REDUCES, job.getInt(MRJobConfig.NUM_REDUCES, 1));
     watcher.record.set(Field.MAP_ONLY, job.getInt(MRJobConfig.NUM_REDUCES, 1) == 0 ? 1 : 0);
+    watcher.noteSettings();
     watcher.record.write(exchange, watcher.number);
     Thread thread = new Thread(watcher, "spillway-watcher");
     thread.setDaemon(false);
     thread.start();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitEnd(thread)));
+  }
+
+  private void noteSettings() {
+    record.set(Note.LAYOUT, Settings.text(job, Settings.KEY_LAYOUT));
+    record.set(Note.SEPARATOR, job.get(RecordFile.SEPARATOR, ""));
+    record.set(Note.OWN_SHUFFLE, Sides.ownShuffleOf(job));
+    record.set(
+        Field.INFERS, Settings.constant(job, Settings.KEY_INFER, "TRUE").equals("TRUE") ? 1 : 0);
+    String grouping = job.get(MRJobConfig.GROUP_COMPARATOR_CLASS, "");
+    // Pig gives every group and join a grouping comparator, also without a secondary key.
+    boolean isPlain = grouping.isEmpty() || grouping.contains("JobControlCompiler$PigGrouping");
+    record.set(Field.SORTS_WITHIN_GROUPS, isPlain ? 0 : 1);
   }
 
   private static void awaitEnd(Thread thread) {

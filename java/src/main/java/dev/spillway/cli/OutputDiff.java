@@ -21,6 +21,16 @@ import org.apache.hadoop.fs.Path;
 final class OutputDiff {
   private static final int BLOCK = 64 << 10;
 
+  /**
+   * The last number in the name of a task's file: Hadoop's {@code part-r-00000}, or Hive's {@code
+   * 000000_0}.
+   */
+  private static final String TASK_NUMBER =
+      "(?<=-)\\d{5,}(?=(\\.[^/]*)?$)|(?<=/)\\d{6}(?=_\\d+(\\.[^/]*)?$)";
+
+  /** Under a secondary sort, records with the same key in the output may not change places. */
+  boolean keysHaveInnerOrder;
+
   private final Configuration conf;
   private final FileSystem files;
   private final Path stock;
@@ -43,12 +53,12 @@ final class OutputDiff {
     if (names.isEmpty()) {
       return new Verdict(Kind.EMPTY, "", details);
     }
-    // The parts of one output are in one folder, and their names differ only in their last number.
+    // The parts of one output are in one folder, and their names differ only in their task's
+    // number.
     Map<String, List<String>> outputs = new TreeMap<>();
     for (String name : names) {
       outputs
-          .computeIfAbsent(
-              name.replaceFirst("\\d+([^/\\d]*(\\.[^/]*)?)$", "*$1"), parts -> new ArrayList<>())
+          .computeIfAbsent(name.replaceFirst(TASK_NUMBER, "*"), parts -> new ArrayList<>())
           .add(name);
     }
     for (Map.Entry<String, List<String>> output : outputs.entrySet()) {
@@ -76,7 +86,9 @@ final class OutputDiff {
     }
   }
 
-  private void found(Kind kind, List<String> lines) {
+  private void found(Kind seen, List<String> lines) {
+    Kind kind =
+        seen == Kind.EQUAL_KEYS_MOVED && keysHaveInnerOrder ? Kind.REORDERED_IN_GROUPS : seen;
     if (kind.compareTo(gravest) > 0) {
       gravest = kind;
       details = lines;
@@ -92,7 +104,9 @@ final class OutputDiff {
     // Pig's ORDER BY, for one, draws the bounds between its parts at random.
     RecordDiff whole =
         difference != null && names.size() > 1 ? read(pattern, names, new Balance()) : null;
-    if (whole != null && whole.kind == Kind.REORDERED) {
+    if (whole != null
+        && (whole.kind == Kind.REORDERED
+            || whole.kind == Kind.EQUAL_KEYS_MOVED && keysHaveInnerOrder)) {
       found(Kind.REORDERED_IN_OTHER_FILES, whole.lines);
     } else if (whole != null && whole.kind != Kind.DIFFERENT) {
       found(Kind.OTHER_FILES, Collections.emptyList());

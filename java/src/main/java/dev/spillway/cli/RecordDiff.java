@@ -37,6 +37,7 @@ final class RecordDiff {
   private void compare(Records first, Records second, Balance total) throws IOException {
     Balance balance = new Balance();
     List<String> firstLines = lines;
+    List<String> unsettled = lines;
     byte[] lastKey = null;
     while (first.advance() | second.advance()) {
       number++;
@@ -47,8 +48,9 @@ final class RecordDiff {
         kind = Kind.REORDERED;
       }
       if (!Arrays.equals(first.record, second.record)) {
+        unsettled = balance.isEven() ? show(first, second) : unsettled;
         if (balance.isEven() && kind != Kind.REORDERED) {
-          lines = show(first, second);
+          lines = unsettled;
           firstLines = firstLines.isEmpty() ? lines : firstLines;
           lastKey = first.key();
           kind = Kind.EQUAL_KEYS_MOVED;
@@ -59,7 +61,7 @@ final class RecordDiff {
       }
     }
     kind = balance.isEven() ? kind : Kind.DIFFERENT;
-    lines = kind == Kind.EQUAL_KEYS_MOVED ? firstLines : lines;
+    lines = kind == Kind.EQUAL_KEYS_MOVED ? firstLines : kind == Kind.DIFFERENT ? unsettled : lines;
   }
 
   private List<String> show(Records first, Records second) throws IOException {

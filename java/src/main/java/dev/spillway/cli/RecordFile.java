@@ -30,6 +30,8 @@ import org.apache.hadoop.util.StringUtils;
  * An output file as a sequence of records: lines of text, a SequenceFile's raw pairs, or Avro's.
  */
 abstract class RecordFile implements Closeable {
+  static final String SEPARATOR = "mapreduce.output.textoutputformat.separator";
+
   private static final int SAMPLE = 64 << 10;
   private static final byte[] SEQUENCE_FILE = {'S', 'E', 'Q', 6};
   private static final byte[] AVRO = {'O', 'b', 'j', 1};
@@ -67,7 +69,7 @@ abstract class RecordFile implements Closeable {
       }
     }
     in.reset();
-    return new Lines(in, conf.get("mapreduce.output.textoutputformat.separator", "\t"));
+    return new Lines(in, conf.get(SEPARATOR, "\t"));
   }
 
   private static final class Lines extends RecordFile {

@@ -38,12 +38,19 @@ enum Sides {
   void applyTo(Configuration job) {
     Class<?> collector = hasMap ? SpillwayCollector.class : MapTask.MapOutputBuffer.class;
     job.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, collector.getName());
-    String stock = Shuffle.class.getName();
-    String ours = SpillwayShuffle.class.getName();
-    if (Arrays.asList(stock, ours)
-        .contains(job.getTrimmed(MRConfig.SHUFFLE_CONSUMER_PLUGIN, stock))) {
-      job.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, hasReduce ? ours : stock);
+    if (ownShuffleOf(job).isEmpty()) {
+      job.set(
+          MRConfig.SHUFFLE_CONSUMER_PLUGIN,
+          (hasReduce ? SpillwayShuffle.class : Shuffle.class).getName());
     }
+  }
+
+  /** The job's shuffle plug-in, or "" if that is stock's or Spillway's. */
+  static String ownShuffleOf(Configuration job) {
+    String plugin = job.getTrimmed(MRConfig.SHUFFLE_CONSUMER_PLUGIN, "");
+    return plugin.equals(Shuffle.class.getName()) || plugin.equals(SpillwayShuffle.class.getName())
+        ? ""
+        : plugin;
   }
 
   /** A final setting of the site's that tasks will follow instead of these sides, or "". */

@@ -14,6 +14,9 @@ final class Verdict {
     OTHER_FILES(
         "The outputs agree: the same records, in other part files, and in the same order across"
             + " them."),
+    REORDERED_IN_GROUPS(
+        "The outputs have the same records, but in another order within a key, which a secondary"
+            + " sort may have decided."),
     REORDERED(
         "The outputs have the same records, but in another order, and not only among equal keys."),
     REORDERED_IN_OTHER_FILES(

@@ -323,7 +323,8 @@ class CommandsTest {
             0,
             "run",
             "-D" + MRJobConfig.KEY_COMPARATOR + "=" + Comparators.IgnoringCase.class.getName()),
-        "the order was Java in 1 of 1 maps, which have too few keys");
+        "the order was Java in 1 of 1 maps",
+        "too few to infer");
   }
 
   @Test

@@ -59,6 +59,7 @@ class OutputDiffTest {
     "part, k>1|l>2|k>3|, k>3|l>2|k>1|, true, not only among equal keys",
     "part, k>1|k>2|l>3|m>4|, k>2|k>1|m>4|l>3|, true, record 3 of",
     "part, a|b|c|d|, x|a|d|, false, '2 in stock''s, 1 in the other'",
+    "part, a|b|c|, b|a|d|, false, record 3 of",
     "part, x||, x|, false, (the file has ended)",
     "part, PAR1~x, PAR1~y, false, cannot read",
     "part, PAR1~x, PAR1~x, true, byte for byte",
@@ -161,5 +162,24 @@ class OutputDiffTest {
         600_000,
         Long.parseLong(balance.count(1).substring("about ".length()).replace(",", "")),
         6000);
+  }
+
+  @Test
+  void onlyATasksNumberMakesAFileAPart() throws IOException {
+    write("a/000000_0", "x\n");
+    write("b/000001_0", "x\n");
+    assertVerdict(true, "in other part files");
+    write("a/2023.txt", "x\n");
+    write("b/2024.txt", "x\n");
+    assertVerdict(false, "Only stock wrote /2023.txt");
+  }
+
+  @Test
+  void aSecondarySortsValuesMayNotMove() throws IOException {
+    write("a/part", "k\t1\nk\t2\n");
+    write("b/part", "k\t2\nk\t1\n");
+    OutputDiff diff = new OutputDiff(conf, file("a"), file("b"));
+    diff.keysHaveInnerOrder = true;
+    assertEquals(Verdict.Kind.REORDERED_IN_GROUPS, diff.verdict().kind);
   }
 }

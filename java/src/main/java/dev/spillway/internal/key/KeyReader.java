@@ -28,36 +28,38 @@ final class KeyReader {
   }
 
   Reading read(byte[] key) {
-    Reading reading = read(key, null);
-    return reading == null ? Reading.inOneCall(Call.NONE, key) : reading;
+    Recorder in = new Recorder(key, null, Integer.MAX_VALUE);
+    return reads(in) ? new Reading(key, in.calls) : Reading.inOneCall(Call.NONE, key);
   }
 
-  /**
-   * Whether a made-up key is read as expected. Reading stops at the first other call, so the job's
-   * code never takes stray bytes for a length.
-   */
+  /** Whether a made-up key is read as expected. Reading stops at the first other call. */
   boolean accepts(Reading probe) {
     if (probe.callAt(0) == Call.NONE) {
       return true;
     }
-    Reading reading = read(probe.bytes, probe.calls);
-    return reading != null && Arrays.equals(reading.calls, probe.calls);
+    // After a changed count, the key may take some large number for a length and allocate that
+    // much.
+    Recorder trial = new Recorder(probe.bytes, probe.calls, probe.length() + 1);
+    if (!reads(trial) && trial.hasRefused) {
+      return false;
+    }
+    Recorder in = new Recorder(probe.bytes, probe.calls, Integer.MAX_VALUE);
+    return reads(in) && Arrays.equals(in.calls, probe.calls);
   }
 
-  private Reading read(byte[] key, Call[] expected) {
+  private boolean reads(Recorder in) {
     if (keyClass == null) {
-      return null;
+      return false;
     }
-    Recorder in = new Recorder(key, expected);
     try {
       ReflectionUtils.newInstance(keyClass, job).readFields(in);
     } catch (Throwable unseen) {
-      return null;
+      return false;
     }
     if (in.bytes.hasRemaining()) {
       in.calls[in.bytes.position()] = Call.NONE;
     }
-    return new Reading(key, in.calls);
+    return true;
   }
 
   /** It is a stream too, as every {@code DataInput} that Hadoop gives a key is. */
@@ -68,7 +70,13 @@ final class KeyReader {
     /** Null if any calls will do. */
     private final Call[] expected;
 
-    Recorder(byte[] key, Call[] expected) {
+    /** It gives the key no larger one. */
+    private final int largestInt;
+
+    boolean hasRefused;
+
+    Recorder(byte[] key, Call[] expected, int largestInt) {
+      this.largestInt = largestInt;
       bytes = ByteBuffer.wrap(key);
       calls = new Call[key.length];
       this.expected = expected;
@@ -77,6 +85,7 @@ final class KeyReader {
     private ByteBuffer note(Call call, int length) throws EOFException {
       int at = bytes.position();
       if (length > bytes.remaining() || length > 0 && expected != null && expected[at] != call) {
+        hasRefused = true;
         throw new EOFException();
       }
       if (length > 0) {
@@ -151,7 +160,7 @@ final class KeyReader {
 
     @Override
     public int readInt() throws IOException {
-      return note(Call.INT, Integer.BYTES).getInt();
+      return Math.min(largestInt, note(Call.INT, Integer.BYTES).getInt());
     }
 
     @Override
