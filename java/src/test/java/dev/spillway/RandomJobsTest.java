@@ -102,6 +102,8 @@ class RandomJobsTest {
   private static void checkReduce(Random random, JobConf job, Function<Random, Object> keys)
       throws Exception {
     job.setMapOutputValueClass(IntWritable.class);
+    // Under -Xcheck:jni, each of stock's writes to a native codec copies its whole buffer.
+    job.setInt(MRJobConfig.IO_SORT_MB, 1);
     try (MapOutputs maps =
             new MapOutputs(job)
                 .add(1 + random.nextInt(3), random.nextInt(1500), keys)

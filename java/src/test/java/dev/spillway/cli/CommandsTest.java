@@ -317,6 +317,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("slow")
   void runSaysWhyAnOrderWasJavas() throws Exception {
     assertContains(
         withFirstValue(
@@ -328,6 +329,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("slow")
   void aControlRunShowsThatTheJobDependsOnTheOrderOfEqualKeys() throws Exception {
     assertContains(
         withFirstValue(1, "compare", "--control"),
