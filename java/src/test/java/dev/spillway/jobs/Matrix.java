@@ -3,6 +3,7 @@ package dev.spillway.jobs;
 import static dev.spillway.rig.Messages.assertContains;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
@@ -160,6 +161,11 @@ public final class Matrix {
           "A map's address space peaked at "
               + job.getCounters().findCounter("Test", "ADDRESS_SPACE_MB").getValue() / Jobs.MAPS
               + " MB");
+      // This shows that the check really runs.
+      conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx4g");
+      assertContains(
+          assertThrows(AssertionError.class, () -> Jobs.run(conf, Jobs::wordCount)).getMessage(),
+          "virtual memory");
     }
   }
 }

@@ -34,6 +34,10 @@ public final class EmbeddedCluster implements AutoCloseable {
     conf.setInt("dfs.replication", 1);
     hdfs = new MiniDFSCluster.Builder(conf).build();
     conf.setBoolean(MRConfig.MAPREDUCE_MINICLUSTER_CONTROL_RESOURCE_MONITORING, true);
+    // Without this too, the checks are on but nothing runs them.
+    conf.setBoolean(YarnConfiguration.YARN_MINICLUSTER_CONTROL_RESOURCE_MONITORING, true);
+    // As Hadoop's scripts set it on a real node.
+    conf.set(YarnConfiguration.NM_ADMIN_USER_ENV, "MALLOC_ARENA_MAX=4");
     conf.setBoolean(YarnConfiguration.NM_PMEM_CHECK_ENABLED, true);
     conf.setBoolean(YarnConfiguration.NM_VMEM_CHECK_ENABLED, checksAddressSpace);
     conf.setInt(YarnConfiguration.NM_CONTAINER_MON_INTERVAL_MS, 500);
