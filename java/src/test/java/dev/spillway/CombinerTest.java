@@ -12,6 +12,7 @@ import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
+import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.NameAndTime;
@@ -28,8 +29,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.WritableComparable;
-import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.MarkableIterator;
@@ -105,24 +104,12 @@ class CombinerTest {
         150_000, Agreement.withModel(job, WORDS).counter(TaskCounter.COMBINE_INPUT_RECORDS));
   }
 
-  public static final class ByName extends WritableComparator {
-    public ByName() {
-      super(NameAndTime.class, true);
-    }
-
-    @Override
-    @SuppressWarnings("rawtypes")
-    public int compare(WritableComparable first, WritableComparable second) {
-      return ((NameAndTime) first).name.compareTo(((NameAndTime) second).name);
-    }
-  }
-
   @ParameterizedTest
   @ValueSource(classes = {IntSumReducer.class, OldApiSum.class})
   void groupingComparator(Class<?> combiner) throws Exception {
     JobConf job = job(combiner);
     job.setMapOutputKeyClass(NameAndTime.class);
-    job.set(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, ByName.class.getName());
+    job.set(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, Comparators.ByName.class.getName());
     Feed feed =
         Feed.of(80_000, 3, random -> new NameAndTime("n" + random.nextInt(50), random.nextLong()));
     Outcome ours = Outcome.ofSpillway(job, feed);

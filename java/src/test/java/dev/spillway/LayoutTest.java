@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.spillway.internal.key.KeyLayout;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
+import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.LayoutKey;
 import dev.spillway.rig.MapTaskRig;
@@ -80,7 +81,7 @@ class LayoutTest {
   void aCombinerNeverSeesAWrongLayout() throws Exception {
     JobConf job = Outcome.job(NameAndTime.class, 1, LAYOUT, "text,long");
     job.set(MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
-    job.set(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, CombinerTest.ByName.class.getName());
+    job.set(MRJobConfig.COMBINER_GROUP_COMPARATOR_CLASS, Comparators.ByName.class.getName());
     Outcome ours = Outcome.ofSpillway(job, ANN_TWICE);
     assertEquals(1, ours.javaOrderTasks);
     Agreement.assertSameRows(Outcome.ofStock(job, ANN_TWICE).rows, ours.rows);

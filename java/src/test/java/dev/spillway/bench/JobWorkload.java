@@ -1,5 +1,6 @@
 package dev.spillway.bench;
 
+import dev.spillway.rig.Comparators;
 import dev.spillway.rig.NameAndTime;
 import java.io.IOException;
 import java.io.Writer;
@@ -16,8 +17,6 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.WritableComparable;
-import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.Reducer;
@@ -75,7 +74,7 @@ enum JobWorkload {
     void describe(Job job) {
       job.setMapperClass(Visits.class);
       job.setMapOutputKeyClass(NameAndTime.class);
-      job.setGroupingComparatorClass(ByName.class);
+      job.setGroupingComparatorClass(Comparators.ByName.class);
       job.setReducerClass(Sessions.class);
       job.setOutputValueClass(LongWritable.class);
     }
@@ -139,18 +138,6 @@ enum JobWorkload {
       key.time = Long.parseLong(fields[1]);
       time.set(key.time);
       context.write(key, time);
-    }
-  }
-
-  public static final class ByName extends WritableComparator {
-    public ByName() {
-      super(NameAndTime.class, true);
-    }
-
-    @Override
-    @SuppressWarnings("rawtypes")
-    public int compare(WritableComparable first, WritableComparable second) {
-      return ((NameAndTime) first).name.compareTo(((NameAndTime) second).name);
     }
   }
 

@@ -23,6 +23,19 @@ public final class Comparators {
     }
   }
 
+  /** Groups {@link NameAndTime} keys, whatever their times. */
+  public static final class ByName extends WritableComparator {
+    public ByName() {
+      super(NameAndTime.class, true);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes")
+    public int compare(WritableComparable first, WritableComparable second) {
+      return ((NameAndTime) first).name.compareTo(((NameAndTime) second).name);
+    }
+  }
+
   /** Text's order, but it first runs whatever a test has put in {@link #hook}. */
   public static final class Hooked extends Text.Comparator {
     public static volatile Runnable hook;
