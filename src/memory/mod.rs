@@ -1,6 +1,7 @@
 //! Memory whose allocation fails with an error, where `Vec` would abort the JVM.
 
 mod byte_buf;
+mod compare;
 mod copy;
 mod fallible;
 mod prefetch;
@@ -9,6 +10,7 @@ mod storage;
 mod vacate;
 
 pub use byte_buf::ByteBuf;
+pub use compare::common_prefix;
 pub use copy::{copy_exact, copy_short, window};
 pub use fallible::{append, reserve, zeroed};
 pub use prefetch::{prefetch, prefetch_stream};

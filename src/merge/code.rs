@@ -3,30 +3,43 @@
 //! Keys with the same base compare as their codes do, and the loser's code holds for the winner as
 //! its base too. So a merge reads a shared prefix once, not in every comparison.
 //!
-//! From the top: the inverted number of the 8-byte column that differs, that column padded with
-//! zeros, its length, and a tag. A key ends with a column shorter than 8, which may be empty.
+//! From the top: the inverted number of the 5-byte column that differs, that column padded with
+//! zeros, its length, and a tag. A key ends with a column shorter than 5, which may be empty.
 
-use crate::memory::window;
+use std::cmp::Ordering;
 
-pub type Code = u128;
+use crate::memory::{common_prefix, window};
 
-const COLUMN: usize = 8;
-const TAG_BITS: u32 = 24;
+pub type Code = u64;
+
+const COLUMN: usize = 5;
+const TAG_BITS: u32 = 12;
+const LENGTH_BITS: u32 = 3;
+const NUMBER_SHIFT: u32 = TAG_BITS + LENGTH_BITS + 8 * COLUMN as u32;
+
+/// How many different tags there are.
+pub const TAGS: usize = 1 << TAG_BITS;
+
+/// The inverted number of the first column.
+const FIRST_NUMBER: usize = (Code::MAX >> NUMBER_SHIFT) as usize;
+
+/// All keys that differ from their base at this offset or later have the same code, and so tie.
+const DEEP: usize = (FIRST_NUMBER - 1) * COLUMN;
 
 /// For each length, the mask of a column's bytes.
 const MASKS: [u64; COLUMN + 1] = {
-    let (mut masks, mut len) = ([u64::MAX; COLUMN + 1], 0);
-    while len < COLUMN {
+    let (mut masks, mut len) = ([0; COLUMN + 1], 0);
+    while len <= COLUMN {
         (masks[len], len) = (!(u64::MAX >> (8 * len)), len + 1);
     }
     masks
 };
 
-/// The code of a key that equals its base.
-pub const EQUAL: Code = 0;
-
 /// Above every key's code.
 pub const LAST: Code = Code::MAX;
+
+/// A column's bytes and length, where a code has them.
+pub type Column = u64;
 
 /// A sort key, at the start of bytes that may go on.
 #[derive(Clone, Copy)]
@@ -36,61 +49,67 @@ pub struct Key<'a> {
 }
 
 impl Key<'_> {
+    /// `flip` inverts bits of the key's first 8 bytes.
     #[inline(always)]
-    fn word(self, offset: usize) -> u64 {
-        u64::from_be_bytes(window(&self.bytes[offset..]))
-    }
-
-    /// The code for a difference at `offset`. `flip` inverts bits of the first column.
-    #[inline(always)]
-    pub fn code_at(self, offset: usize, flip: u64) -> Code {
+    pub fn column(self, offset: usize, flip: u64) -> Column {
         let len = (self.len - offset).min(COLUMN);
-        let column = self.word(offset) & MASKS[len] ^ if offset == 0 { flip } else { 0 };
-        Code::from(!((offset / COLUMN) as u32)) << 96
-            | Code::from(column) << 32
-            | (len as Code) << TAG_BITS
+        let flip = if offset < size_of::<u64>() { flip << (8 * offset) } else { 0 };
+        let bytes = (u64::from_be_bytes(window(&self.bytes[offset..])) ^ flip) & MASKS[len];
+        bytes >> (Code::BITS - NUMBER_SHIFT) | (len as Column) << TAG_BITS
     }
 
-    /// The offset of the first column from `offset` on that differs, or else of the last.
+    /// Compares two keys that agree before `offset`. Returns the greater one's untagged code with the
+    /// other as its base too.
     #[inline(always)]
-    fn shared_columns(self, other: Self, mut offset: usize) -> usize {
-        while offset + COLUMN <= self.len.min(other.len) && self.word(offset) == other.word(offset)
-        {
-            offset += COLUMN;
-        }
-        offset
+    pub fn compare(self, other: Self, offset: usize, flip: u64) -> (Ordering, Code) {
+        let most = self.len.min(other.len) - offset;
+        let shared = offset + common_prefix(&self.bytes[offset..], &other.bytes[offset..], most);
+        let offset = shared - shared % COLUMN;
+        let (own, others) = (self.column(offset, flip), other.column(offset, flip));
+        (own.cmp(&others), of(offset, own.max(others)))
     }
+}
 
-    /// Both keys' codes against each other, given that they agree before `offset`, which is not 0.
-    #[inline(always)]
-    pub fn codes_against(self, other: Self, offset: usize) -> (Code, Code) {
-        let offset = self.shared_columns(other, offset);
-        (self.code_at(offset, 0), other.code_at(offset, 0))
+/// The untagged code of a key that first differs from its base in `column`, which is at `offset`.
+#[inline(always)]
+pub fn of(offset: usize, column: Column) -> Code {
+    if offset < DEEP {
+        ((FIRST_NUMBER - offset / COLUMN) as Code) << NUMBER_SHIFT | column
+    } else {
+        1 << NUMBER_SHIFT | (COLUMN as Code) << TAG_BITS
     }
+}
 
-    /// The code against `base`, given that both keys have the code `first` at offset 0. A lesser key
-    /// counts as equal.
-    #[inline(always)]
-    pub fn code_after(self, base: Self, first: Code) -> Code {
-        let Some(offset) = next_offset(first) else { return EQUAL };
-        let (code, base_code) = self.codes_against(base, offset);
-        if code <= base_code { EQUAL } else { code }
-    }
+/// The code of a key that equals its base. It has its tag twice, so that two of them never tie.
+#[inline(always)]
+pub fn equal(tag: usize) -> Code {
+    (tag << TAG_BITS | tag) as Code
+}
+
+#[inline(always)]
+pub fn is_equal(code: Code) -> bool {
+    code >> NUMBER_SHIFT == 0
 }
 
 #[inline(always)]
 pub fn tag(code: Code) -> usize {
-    code as usize & ((1 << TAG_BITS) - 1)
+    code as usize % TAGS
 }
 
+/// Whether the codes differ in no more than their tags.
 #[inline(always)]
-pub fn untagged(code: Code) -> Code {
-    code >> TAG_BITS << TAG_BITS
+pub fn tie(a: Code, b: Code) -> bool {
+    a ^ b < TAGS as Code
 }
 
-/// Where two keys with this same code may still differ, if anywhere.
+/// Whether the key goes on after this column, or the column of this code.
 #[inline(always)]
-pub fn next_offset(code: Code) -> Option<usize> {
-    let is_full_column = usize::from((code >> TAG_BITS) as u8) == COLUMN;
-    is_full_column.then(|| (!((code >> 96) as u32) as usize + 1) * COLUMN)
+pub fn goes_on(column: Column) -> bool {
+    (column >> TAG_BITS) % (1 << LENGTH_BITS) == COLUMN as Column
+}
+
+/// Two keys with this same code agree before this offset.
+#[inline(always)]
+pub fn offset(code: Code) -> usize {
+    (FIRST_NUMBER - (code >> NUMBER_SHIFT) as usize) * COLUMN
 }

@@ -1,10 +1,11 @@
 //! One input of a native merge. It codes several records ahead in a loop of their own, which keeps
 //! that work out of the tree's chain of dependent steps.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::code::{self, Code, Key};
+use super::code::{self, Code, Column, Key};
 use crate::error::Result;
 use crate::memory::{ByteBuf, prefetch, prefetch_stream};
 use crate::order::{Direct, Field};
@@ -41,26 +42,43 @@ struct Head {
     key_len: u32,
 }
 
-type Heads = [Head; MAX_AHEAD_RECORDS];
+/// The last one is never used, and lets `upcoming` be read without a check.
+type Heads = [Head; MAX_AHEAD_RECORDS + 1];
 
 pub struct Input<'a> {
     pub cursor: Cursor<'a>,
     keys: SortKeys,
-    tag: Code,
+    tag: usize,
     heads: Box<Heads>,
     len: usize,
     next: usize,
+    /// The code of the head after `next`, if there is one. The tree waits for it, so it is kept at hand.
+    upcoming: Code,
     encoded: Vec<u8>,
 }
 
 impl<'a> Input<'a> {
     pub fn new(cursor: Cursor<'a>, keys: SortKeys, tag: usize) -> Self {
-        let heads = Box::new([Head::default(); MAX_AHEAD_RECORDS]);
-        Self { cursor, keys, tag: tag as Code, heads, len: 0, next: 0, encoded: Vec::new() }
+        let heads = Box::new([Head::default(); MAX_AHEAD_RECORDS + 1]);
+        Self {
+            cursor,
+            keys,
+            tag,
+            heads,
+            len: 0,
+            next: 0,
+            upcoming: code::LAST,
+            encoded: Vec::new(),
+        }
     }
 
     pub fn partition(&self) -> Option<u32> {
         self.cursor.partition()
+    }
+
+    #[inline(always)]
+    pub fn flip(&self) -> u64 {
+        self.keys.flip()
     }
 
     #[inline(always)]
@@ -89,13 +107,16 @@ impl<'a> Input<'a> {
         *moved += u64::from(head.records);
         self.next += 1;
         prefetch(self.cursor.bytes(), head.end as usize + 64);
-        if self.next < self.len { Ok(self.heads[self.next].code) } else { self.read_on(last_key) }
+        if self.next >= self.len {
+            return self.read_on(last_key);
+        }
+        Ok(mem::replace(&mut self.upcoming, self.heads[self.next + 1].code))
     }
 
     #[inline(never)]
     fn read_on(&mut self, last_key: &mut ByteBuf) -> Result<Code> {
         // A head that does not follow its base wins at once, so `last_key` still holds that base.
-        if code::untagged(self.heads[self.next - 1].code) != code::EQUAL {
+        if !code::is_equal(self.heads[self.next - 1].code) {
             let last = self.key_of(self.heads[self.next - 1]);
             last_key.clear();
             last_key.extend_prefix(last.bytes, last.len)?;
@@ -128,6 +149,7 @@ impl<'a> Input<'a> {
                 heads.len
             }
         };
+        self.upcoming = self.heads[1].code;
         Ok(self.heads[0].code)
     }
 }
@@ -187,8 +209,8 @@ fn encode_keys(
         field.encode(record.key_in(records), encoded)?;
         (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
     }
-    // Lets the last key be read a whole word at a time.
-    encoded.extend([0; size_of::<u64>()]);
+    // Lets the last key be read a whole vector at a time.
+    encoded.extend([0; 32]);
     Ok(len)
 }
 
@@ -196,16 +218,16 @@ struct HeadWriter<'a> {
     heads: &'a mut Heads,
     len: usize,
     previous: Key<'a>,
-    /// The code at offset 0 of `previous`, which is the greatest key so far; `EQUAL` if there is none.
-    previous_first: Code,
+    /// The first column of `previous`, which is the greatest key so far; -1 if there is none.
+    previous_first: i64,
     flip: u64,
-    tag: Code,
+    tag: usize,
 }
 
 impl<'a> HeadWriter<'a> {
     #[inline(always)]
-    fn new(heads: &'a mut Heads, base: Option<Key<'a>>, flip: u64, tag: Code) -> Self {
-        let previous_first = base.map_or(code::EQUAL, |base| base.code_at(0, flip));
+    fn new(heads: &'a mut Heads, base: Option<Key<'a>>, flip: u64, tag: usize) -> Self {
+        let previous_first = base.map_or(-1, |base| base.column(0, flip) as i64);
         let previous = base.unwrap_or(Key { bytes: &[], len: 0 });
         Self { heads, len: 0, previous, previous_first, flip, tag }
     }
@@ -214,23 +236,17 @@ impl<'a> HeadWriter<'a> {
     #[inline(always)]
     fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) -> bool {
         let key = Key { bytes: &bytes[range.start..], len: range.end - range.start };
-        let first = key.code_at(0, self.flip);
-        let code = if first == self.previous_first {
-            key.code_after(self.previous, first)
-        } else if first < self.previous_first {
-            code::EQUAL
-        } else {
-            first
-        };
-        if code != code::EQUAL {
-            (self.previous, self.previous_first) = (key, first);
+        let first = key.column(0, self.flip);
+        let code = self.code_after_previous(key, first);
+        if code.is_some() {
+            (self.previous, self.previous_first) = (key, first as i64);
         }
-        let joins = code == code::EQUAL && self.len > 0;
+        let joins = code.is_none() && self.len > 0;
         if joins {
             self.lengthen(1, record_end);
         } else {
             self.heads[self.len] = Head {
-                code: code | self.tag,
+                code: code.map_or(code::equal(self.tag), |code| code | self.tag as Code),
                 records: 1,
                 end: record_end as u32,
                 key_start: range.start as u32,
@@ -239,6 +255,19 @@ impl<'a> HeadWriter<'a> {
             self.len += 1;
         }
         joins
+    }
+
+    /// `None` unless the key is greater.
+    #[inline(always)]
+    fn code_after_previous(&self, key: Key<'_>, first: Column) -> Option<Code> {
+        if first as i64 > self.previous_first {
+            return Some(code::of(0, first));
+        }
+        if !code::goes_on(first) {
+            return None;
+        }
+        let (order, code) = key.compare(self.previous, 0, self.flip);
+        order.is_gt().then_some(code)
     }
 
     #[inline(always)]

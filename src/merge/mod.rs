@@ -51,6 +51,10 @@ impl Merger {
         if sources.len() == 1 {
             return Ok(relay(sources.remove(0)));
         }
+        if sources.len() > code::TAGS && !matches!(self.order.method(), Method::Host) {
+            let later = self.merge(sources.split_off(sources.len() / 2))?;
+            sources = vec![self.merge(sources)?, later];
+        }
         let cursors = sources.into_iter().map(|source| Cursor::new(source, self.chunk()));
         let (cursors, monitor) = (cursors.collect::<Result<_>>()?, self.monitor.clone());
         let method = self.order.method();

@@ -1,5 +1,6 @@
 //! A loser tree over the code of each input's current key. A code's tag is its input.
 
+use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use super::code::{self, Code};
@@ -110,13 +111,9 @@ impl<'a> NativeMerge<'a> {
 /// The winner, and the loser with the winner as its base.
 #[inline(always)]
 fn play_match(inputs: &[Input<'_>], a: Code, b: Code) -> (Code, Code) {
-    // A select of all 128 bits compiles to a branch, which mispredicts half the time.
-    let half = |shift: u32| {
-        Code::from(select_unpredictable(a < b, (a >> shift) as u64, (b >> shift) as u64)) << shift
-    };
-    let winner = half(64) | half(0);
+    let winner = select_unpredictable(a < b, a, b);
     let loser = a ^ b ^ winner;
-    if code::untagged(a ^ b) == 0 { break_tie(inputs, winner, loser) } else { (winner, loser) }
+    if code::tie(a, b) { break_tie(inputs, winner, loser) } else { (winner, loser) }
 }
 
 #[inline(never)]
@@ -125,15 +122,14 @@ fn break_tie(inputs: &[Input<'_>], earlier: Code, later: Code) -> (Code, Code) {
         return (earlier, later);
     }
     let (earlier_tag, later_tag) = (code::tag(earlier), code::tag(later));
-    let (earlier_code, later_code) = code::next_offset(earlier)
-        .map_or((code::EQUAL, code::EQUAL), |offset| {
-            inputs[earlier_tag].key().codes_against(inputs[later_tag].key(), offset)
-        });
-    match earlier_code.cmp(&later_code) {
-        std::cmp::Ordering::Less => (earlier, later_code | later_tag as Code),
-        std::cmp::Ordering::Equal => (earlier, code::EQUAL | later_tag as Code),
-        std::cmp::Ordering::Greater => (later, earlier_code | earlier_tag as Code),
+    if !code::goes_on(earlier) {
+        return (earlier, code::equal(later_tag));
     }
+    let (first, second) = (&inputs[earlier_tag], &inputs[later_tag]);
+    let (order, greater) = first.key().compare(second.key(), code::offset(earlier), first.flip());
+    let winner = select_unpredictable(order == Ordering::Greater, later, earlier);
+    let loser = greater | code::tag(earlier ^ later ^ winner) as Code;
+    (winner, select_unpredictable(order == Ordering::Equal, code::equal(later_tag), loser))
 }
 
 impl Source for NativeMerge<'_> {
