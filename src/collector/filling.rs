@@ -273,6 +273,7 @@ impl Filling {
         self.policy.learn(&self.round.buffer);
         self.rounds += 1;
         self.check_spill_limit(task)?;
+        self.round.sort_ahead(task, || handoff.is_spilling())?;
         let spare = handoff.take_spare(&task.monitor)?;
         let buffer = spare.map_or_else(|| task.new_buffer(task.budget.later_buffer), Ok)?;
         let mut full = mem::replace(&mut self.round, Round::new(buffer));

@@ -11,6 +11,7 @@ use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::error::Result;
 use crate::order::{Method, Sample};
+use crate::sort::SortPlan;
 
 /// Returns the size of `file.out`.
 pub fn merge_parts(
@@ -28,7 +29,7 @@ pub fn merge_parts(
     if rounds == 0 {
         last.narrow(task)?;
         let (runs, combines) = (mem::take(&mut last.runs), !last.is_oversized);
-        let last = Some(SortedBuffer::of(task, &mut last.buffer, false)?);
+        let last = Some(SortedBuffer::of(task, &mut last.buffer)?);
         return FinalMerge { runs, last, held, combines }.write(task, helper);
     }
 
@@ -43,7 +44,8 @@ pub fn merge_parts(
             runs.extend(last.spill(task)?);
         }
     } else {
-        let sorted = SortedBuffer::of(task, &mut last.buffer, handoff.is_spilling())?;
+        let plan = SortPlan { eager: handoff.is_spilling(), ..task.sort_plan() };
+        let sorted = SortedBuffer::planned(task, &mut last.buffer, &plan)?;
         runs = handoff.take_runs(&task.monitor)?;
         if task.merges_fit(1, &runs, held) && !Halves::need_room(task, &runs, &sorted, held) {
             return FinalMerge { runs, last: Some(sorted), held, combines: false }

@@ -8,6 +8,7 @@ use crate::buffer::Buffer;
 use crate::config::Combine;
 use crate::error::Result;
 use crate::record::batch;
+use crate::sort::{HeadStart, SortPlan};
 use crate::spill::{HeldRun, Run};
 use crate::stream::{Chunk, Source};
 
@@ -21,11 +22,19 @@ pub struct Round {
     pub held: usize,
     /// Whether it is one record that is too large for stock's buffer, which stock does not combine.
     pub is_oversized: bool,
+    head_start: Option<HeadStart>,
 }
 
 impl Round {
     pub fn new(buffer: Buffer) -> Self {
-        Self { buffer, runs: Vec::new(), large_values: Vec::new(), held: 0, is_oversized: false }
+        Self {
+            buffer,
+            runs: Vec::new(),
+            large_values: Vec::new(),
+            held: 0,
+            is_oversized: false,
+            head_start: None,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,7 +66,7 @@ impl Round {
         let stream = SortedStream::merged(
             task,
             Vec::new(),
-            Some(SortedBuffer::of(task, &mut self.buffer, false)?),
+            Some(SortedBuffer::of(task, &mut self.buffer)?),
         )?;
         let mut run = HeldRun::new(stream.size as usize)?;
         stream.drain(&mut run, Some(&task.order))?;
@@ -69,7 +78,7 @@ impl Round {
 
     /// Empties the buffer into a run on disk.
     pub fn spill_buffer(&mut self, task: &Task) -> Result<()> {
-        let sorted = SortedBuffer::of(task, &mut self.buffer, false)?;
+        let sorted = SortedBuffer::of(task, &mut self.buffer)?;
         self.runs.push(SortedStream::merged(task, Vec::new(), Some(sorted))?.spill()?);
         self.buffer.recycle(0)
     }
@@ -83,6 +92,16 @@ impl Round {
             self.spill_buffer(task)?;
         }
         task.merger.narrow(&mut self.runs, task.budget.merge_limits(self.held))
+    }
+
+    /// Begins the work of `spill`, which must follow, for as long as `has_time`.
+    pub fn sort_ahead(&mut self, task: &Task, has_time: impl Fn() -> bool) -> Result<()> {
+        // The host has the memory for one sort beside a combiner's, and runs may need a merge first.
+        if !task.has_host_combiner() && self.runs.is_empty() {
+            self.head_start =
+                HeadStart::take(&mut self.buffer, &task.sort_plan(), &task.monitor, has_time)?;
+        }
+        Ok(())
     }
 
     /// Writes all its records, as the job's combiner leaves them.
@@ -99,7 +118,8 @@ impl Round {
             }
         }
         if !self.is_empty() {
-            let last = SortedBuffer::of(task, &mut self.buffer, false)?;
+            let plan = SortPlan { head_start: self.head_start.take(), ..task.sort_plan() };
+            let last = SortedBuffer::planned(task, &mut self.buffer, &plan)?;
             let stream = SortedStream::merged(task, mem::take(&mut self.runs), Some(last))?;
             spills.push(stream.combined(!self.is_oversized).spill()?);
         }

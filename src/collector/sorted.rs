@@ -19,8 +19,11 @@ pub struct SortedBuffer<'a> {
 }
 
 impl<'a> SortedBuffer<'a> {
-    /// See `SortPlan` for `eager`.
-    pub fn of(task: &'a Task, buffer: &'a mut Buffer, eager: bool) -> Result<Self> {
+    pub fn of(task: &'a Task, buffer: &'a mut Buffer) -> Result<Self> {
+        Self::planned(task, buffer, &task.sort_plan())
+    }
+
+    pub fn planned(task: &'a Task, buffer: &'a mut Buffer, plan: &SortPlan<'_>) -> Result<Self> {
         let (size, is_summed) = (buffer.spill_size(), matches!(buffer.mode(), Mode::Summed { .. }));
         if is_summed {
             task.monitor.count(|work| {
@@ -28,14 +31,7 @@ impl<'a> SortedBuffer<'a> {
                 work.combine_output += buffer.entries() as u64;
             });
         }
-        let plan = SortPlan {
-            order: &task.order,
-            scratch_memory: task.budget.scratch,
-            host_memory: task.budget.host,
-            eager,
-            middle: task.spills.settings.middle.unwrap_or(0) as usize,
-        };
-        Ok(Self { records: sort(buffer, &plan, &task.monitor)?, size, is_summed })
+        Ok(Self { records: sort(buffer, plan, &task.monitor)?, size, is_summed })
     }
 
     pub fn split_off_upper(&mut self) -> Result<Self> {

@@ -10,6 +10,7 @@ use crate::host::Host;
 use crate::merge::Merger;
 use crate::monitor::Monitor;
 use crate::order::KeyOrder;
+use crate::sort::SortPlan;
 use crate::spill::{LargeValues, Run, SpillSettings, SpillStore};
 
 /// Stock writes its spills and then its output, so spills of twice the size would make 1.5 times its
@@ -62,6 +63,17 @@ impl Task {
         let inputs = runs.len() + usize::from(held > 0);
         let memory: usize = self.merger.reader_memory(runs).iter().sum();
         self.budget.merge_limits(held).fit(merges * inputs, merges * memory)
+    }
+
+    pub fn sort_plan(&self) -> SortPlan<'_> {
+        SortPlan {
+            order: &self.order,
+            scratch_memory: self.budget.scratch,
+            host_memory: self.budget.host,
+            eager: false,
+            middle: self.spills.settings.middle.unwrap_or(0) as usize,
+            head_start: None,
+        }
     }
 
     pub fn new_buffer(&self, usual_size: usize) -> Result<Buffer> {

@@ -115,7 +115,12 @@ impl KeyOrder {
 
     /// How to order now. What was sorted natively before a hand-over is in the host's order too.
     pub fn method(&self) -> Method<'_> {
-        self.native_field().map_or(Method::Host, |field| {
+        if self.handed_to_host.load(Ordering::Relaxed) { Method::Host } else { self.first_method() }
+    }
+
+    /// How to order before any hand-over.
+    pub fn first_method(&self) -> Method<'_> {
+        self.field.get().and_then(Option::as_ref).map_or(Method::Host, |field| {
             Direct::of(field, self.source == OrderSource::Exact)
                 .map_or(Method::Encoded(field), Method::Direct)
         })

@@ -2,6 +2,7 @@
 
 mod checked;
 mod grouped;
+mod head_start;
 mod hosted;
 mod native;
 mod plain;
@@ -11,6 +12,7 @@ mod short_key;
 use std::sync::Arc;
 
 use checked::CheckedSorter;
+pub use head_start::HeadStart;
 use hosted::HostSorter;
 use native::NativeSorter;
 
@@ -33,6 +35,7 @@ pub struct SortPlan<'a> {
     pub eager: bool,
     /// The first partition of the upper half.
     pub middle: usize,
+    pub head_start: Option<HeadStart>,
 }
 
 /// The sizes of a buffer's records, in bytes.
@@ -58,25 +61,16 @@ pub fn sort<'a>(
 ) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
     let _timer = monitor.time(Phase::Sorting);
     let (mut parts, log) = buffer.seal()?;
-    let method = plan.order.method();
-    let (keys, by_host) = match method {
-        Method::Direct(direct) => (SortKeyPlace::InKey(direct), false),
-        Method::Encoded(_) => (SortKeyPlace::AfterRecord, false),
-        Method::Host => (SortKeyPlace::InKey(Direct::BYTES), true),
+    // A sort that has begun natively goes on so, like one that a hand-over finds at work.
+    let method =
+        if plan.head_start.is_some() { plan.order.first_method() } else { plan.order.method() };
+    let HeadStart { sizes, sorted_partitions } = match plan.head_start {
+        Some(head_start) => head_start,
+        None => {
+            HeadStart { sizes: distribute(&mut parts, method, plan.middle)?, sorted_partitions: 0 }
+        }
     };
-    let sizes = distribute(&mut parts, keys, plan.middle)?;
-    let scratch = parts.entries.len().min(plan.scratch_memory / size_of::<Prefix>());
-    let native = NativeSorter::new(keys, scratch, monitor)?;
-    let sorter: Box<dyn Sorter<'a>> = if by_host {
-        Box::new(HostSorter::new(native, plan.host_memory, plan.order.clone()))
-    } else if plan.order.is_guess() {
-        // Two such sorts may run at once.
-        let memory = plan.host_memory / 2;
-        let host = HostSorter::new(native, memory, plan.order.clone());
-        Box::new(CheckedSorter::new(host, Check::new(plan.order, method, memory)))
-    } else {
-        Box::new(native)
-    };
+    let sorter = sorter(method, parts.entries.len(), plan, monitor)?;
     if let Some(log) = log {
         return Ok(Box::new(grouped::GroupedRecords::new(
             parts,
@@ -87,12 +81,41 @@ pub fn sort<'a>(
             monitor,
         )?));
     }
-    let mut records = plain::PlainRecords::new(parts, sorter, plan.middle, sizes, monitor);
+    let mut records =
+        plain::PlainRecords::new(parts, sorter, sorted_partitions, plan.middle, sizes, monitor);
     // A merge of runs may be about to start, and will need the host's memory.
-    if plan.eager || by_host {
+    if plan.eager || matches!(method, Method::Host) {
         records.sort_all()?;
     }
     Ok(Box::new(records))
+}
+
+fn place_of_sort_keys(method: Method<'_>) -> SortKeyPlace {
+    match method {
+        Method::Direct(direct) => SortKeyPlace::InKey(direct),
+        Method::Encoded(_) => SortKeyPlace::AfterRecord,
+        Method::Host => SortKeyPlace::InKey(Direct::BYTES),
+    }
+}
+
+fn sorter<'a>(
+    method: Method<'_>,
+    entries: usize,
+    plan: &SortPlan<'_>,
+    monitor: &'a Monitor,
+) -> Result<Box<dyn Sorter<'a> + 'a>> {
+    let scratch = entries.min(plan.scratch_memory / size_of::<Prefix>());
+    let native = NativeSorter::new(place_of_sort_keys(method), scratch, monitor)?;
+    Ok(if let Method::Host = method {
+        Box::new(HostSorter::new(native, plan.host_memory, plan.order.clone()))
+    } else if plan.order.is_guess() {
+        // Two such sorts may run at once.
+        let memory = plan.host_memory / 2;
+        let host = HostSorter::new(native, memory, plan.order.clone());
+        Box::new(CheckedSorter::new(host, Check::new(plan.order, method, memory)))
+    } else {
+        Box::new(native)
+    })
 }
 
 /// Orders the entries of one partition. An entry's tag is its record's offset in `bytes`.
@@ -110,9 +133,10 @@ trait Sorter<'a>: Send {
 /// their ends.
 fn distribute(
     parts: &mut StoreParts<'_>,
-    keys: SortKeyPlace,
+    method: Method<'_>,
     middle: usize,
 ) -> Result<RecordSizes> {
+    let keys = place_of_sort_keys(method);
     counts_to_starts(parts.partition_counts);
     let flip =
         if let SortKeyPlace::InKey(direct) = keys { Prefix::from(direct.flip) << 64 } else { 0 };

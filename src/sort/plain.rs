@@ -34,6 +34,7 @@ impl<'a> PlainRecords<'a> {
     pub(super) fn new(
         parts: StoreParts<'a>,
         sorter: Box<dyn Sorter<'a> + 'a>,
+        sorted_partitions: usize,
         middle: usize,
         sizes: RecordSizes,
         monitor: &'a Monitor,
@@ -45,7 +46,7 @@ impl<'a> PlainRecords<'a> {
             first_entry: 0,
             partition_ends: parts.partition_counts,
             sorter,
-            sorted_partitions: 0,
+            sorted_partitions,
             middle,
             sizes,
             partition: 0,
