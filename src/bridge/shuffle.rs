@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use jni::ids::JMethodID;
 use jni::objects::{JByteArray, JClass, JObject};
+use jni::signature::{Primitive, ReturnType};
 use jni::sys::{jboolean, jint, jlong, jobject};
 use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
 
@@ -21,12 +23,16 @@ struct JavaInput<'a, 'env> {
     env: &'a mut Env<'env>,
     input: &'a JObject<'a>,
     array: &'a JByteArray<'a>,
+    fill: JMethodID,
 }
 
 impl SegmentInput for JavaInput<'_, '_> {
     fn read(&mut self, bytes: &mut [u8]) -> Result<usize> {
-        let most = JValue::Int(bytes.len().min(jint::MAX as usize) as jint);
-        let called = self.env.call_method(self.input, jni_str!("fill"), jni_sig!("(I)I"), &[most]);
+        let most = JValue::Int(bytes.len().min(jint::MAX as usize) as jint).as_jni();
+        let returns = ReturnType::Primitive(Primitive::Int);
+        // SAFETY: the id is of this object's class, and its method takes and returns an int.
+        let called =
+            unsafe { self.env.call_method_unchecked(self.input, self.fill, returns, &[most]) };
         self.env.with_local_frame(2, take_exception)?;
         let filled =
             bytes.get_mut(..called?.i()? as usize).ok_or(Error::Malformed("segment input"))?;
@@ -68,7 +74,9 @@ extern "system" fn Java_dev_spillway_Native_fetch(
             raw_len: raw_len as u64,
             is_held,
         };
-        let mut input = JavaInput { env, input: &input, array: &array };
+        let class = env.get_object_class(&input)?;
+        let fill = env.get_method_id(&class, jni_str!("fill"), jni_sig!("(I)I"))?;
+        let mut input = JavaInput { env, input: &input, array: &array, fill };
         Ok(SHUFFLES.get(handle)?.fetch(segment, &mut input)? as jlong)
     })
 }
@@ -121,7 +129,7 @@ extern "system" fn Java_dev_spillway_Native_beginMerge(
     _: JClass<'_>,
     handle: jlong,
 ) -> jlong {
-    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.begin_merge(true)? as jlong))
+    guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.begin_merge()? as jlong))
 }
 
 #[unsafe(no_mangle)]

@@ -11,9 +11,12 @@ use crate::memory::{ByteBuf, reserve};
 /// Writes shorter than this share a block with the next, such as a segment's end mark.
 const SHORT_WRITE: usize = 4 << 10;
 
+/// Snappy finds no match across this size anyway, and a reducer can merge many runs of such blocks.
+const SNAPPY_BLOCK: usize = 64 << 10;
+
 pub struct BlockStream {
     compressor: RawCodec,
-    /// The most input whose worst-case output still fits the reader's buffer.
+    /// Even the worst-case output for this much input fits the reader's buffer.
     max_input: usize,
     pending: Vec<u8>,
     compressed: ByteBuf,
@@ -24,7 +27,9 @@ impl BlockStream {
     pub fn of(codec: Codec) -> Result<Option<Self>> {
         let Some(compressor) = RawCodec::of(codec) else { return Ok(None) };
         let max_input = match codec {
-            Codec::Snappy { reader_buffer: size } => size.saturating_sub(size / 6 + 32),
+            Codec::Snappy { reader_buffer: size } => {
+                size.saturating_sub(size / 6 + 32).min(SNAPPY_BLOCK)
+            }
             Codec::Lz4 { reader_buffer: size } => size.saturating_sub(size / 255 + 16),
             _ => 0,
         };

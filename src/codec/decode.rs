@@ -2,6 +2,7 @@
 //! how much is allocated.
 
 use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
 
 use super::{RawCodec, started};
 use crate::config::Codec;
@@ -11,33 +12,42 @@ use crate::memory::ByteBuf;
 /// Zstandard's window has up to 8 MB at this level and below, and up to 128 MB above.
 const LAST_USUAL_ZSTD_LEVEL: i32 = 19;
 
+pub enum Decoder<'a> {
+    Blocks(BlockReader<'a>),
+    Stream(Box<dyn Read + 'a>),
+}
+
+impl Read for Decoder<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Blocks(blocks) => blocks.read(bytes),
+            Self::Stream(stream) => stream.read(bytes),
+        }
+    }
+}
+
 /// The host decodes for its own codec, so those bytes pass unchanged.
-pub fn decoder<'a>(codec: Codec, stored: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
-    started(|| -> Result<Box<dyn Read + 'a>> {
-        Ok(match (codec, RawCodec::of(codec)) {
-            (Codec::Snappy { reader_buffer } | Codec::Lz4 { reader_buffer }, Some(codec)) => {
-                let (compressed, raw) = Default::default();
-                Box::new(BlockReader {
-                    stored,
-                    codec,
-                    reader_buffer,
-                    group_left: 0,
-                    compressed,
-                    raw,
-                    at: 0,
-                })
-            }
-            (Codec::Zlib { .. }, _) => Box::new(flate2::read::ZlibDecoder::new(stored)),
-            (Codec::Gzip { .. }, _) => Box::new(flate2::read::MultiGzDecoder::new(stored)),
-            (Codec::Bzip2 { .. }, _) => Box::new(bzip2::read::MultiBzDecoder::new(stored)),
-            (Codec::Zstd { level }, _) => {
+pub fn decoder<'a>(codec: Codec, stored: &'a mut dyn Read) -> Result<Decoder<'a>> {
+    if let (Codec::Snappy { reader_buffer } | Codec::Lz4 { reader_buffer }, Some(codec)) =
+        (codec, RawCodec::of(codec))
+    {
+        let (group_left, compressed, raw, at) = Default::default();
+        let blocks = BlockReader { stored, codec, reader_buffer, group_left, compressed, raw, at };
+        return Ok(Decoder::Blocks(blocks));
+    }
+    started(move || {
+        Ok(Decoder::Stream(match codec {
+            Codec::Zlib { .. } => Box::new(flate2::read::ZlibDecoder::new(stored)),
+            Codec::Gzip { .. } => Box::new(flate2::read::MultiGzDecoder::new(stored)),
+            Codec::Bzip2 { .. } => Box::new(bzip2::read::MultiBzDecoder::new(stored)),
+            Codec::Zstd { level } => {
                 let mut zstd = zstd::Decoder::new(stored).map_err(Error::system("decompress"))?;
                 let window_bits = if level > LAST_USUAL_ZSTD_LEVEL { 27 } else { 23 };
                 zstd.window_log_max(window_bits).map_err(Error::system("decompress"))?;
                 Box::new(zstd)
             }
             _ => Box::new(stored),
-        })
+        }))
     })?
 }
 
@@ -55,8 +65,8 @@ pub fn decoding_error(error: io::Error) -> Error {
 
 /// Hadoop's block stream: groups of a raw length, and then as many blocks as it takes to make that up,
 /// each after its compressed length.
-struct BlockReader<R> {
-    stored: R,
+pub struct BlockReader<'a> {
+    stored: &'a mut dyn Read,
     codec: RawCodec,
     /// No block is larger, raw or compressed: Hadoop's decoder could not take it.
     reader_buffer: usize,
@@ -66,7 +76,21 @@ struct BlockReader<R> {
     at: usize,
 }
 
-impl<R: Read> BlockReader<R> {
+impl BlockReader<'_> {
+    /// The part of the current block that has not been read, after moving on to the next block if
+    /// need be. It is empty at the end of the stream.
+    pub fn unread(&mut self) -> io::Result<Range<usize>> {
+        if self.at == self.raw.len() {
+            self.read_block()?;
+        }
+        Ok(self.at..self.raw.len())
+    }
+
+    /// The current block as it arrived. The caller may exchange these bytes for others.
+    pub fn compressed(&mut self) -> &mut ByteBuf {
+        &mut self.compressed
+    }
+
     /// 0 at the end of the stream.
     fn read_length(&mut self) -> io::Result<usize> {
         let mut length = [0; 4];
@@ -100,12 +124,10 @@ impl<R: Read> BlockReader<R> {
     }
 }
 
-impl<R: Read> Read for BlockReader<R> {
+impl Read for BlockReader<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        if self.at == self.raw.len() {
-            self.read_block()?;
-        }
-        let len = (&self.raw[self.at..]).read(bytes)?;
+        let unread = self.unread()?;
+        let len = (&self.raw[unread]).read(bytes)?;
         self.at += len;
         Ok(len)
     }

@@ -8,7 +8,7 @@ mod stream;
 
 pub use block::BlockStream;
 pub use cipher::{SpillKey, random};
-pub use decode::{decoder, decoding_error};
+pub use decode::{Decoder, decoder, decoding_error};
 pub use raw::RawCodec;
 pub use stream::started;
 

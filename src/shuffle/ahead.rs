@@ -5,6 +5,7 @@ use std::mem;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::read_ahead::ReadAhead;
 use crate::error::{Error, Result, catching};
 use crate::monitor::lock;
 use crate::stream::{Chunk, Source};
@@ -12,6 +13,9 @@ use crate::wait::{Outcome, wait_while};
 
 pub const CHUNK: usize = 128 << 10;
 const DEPTH: usize = 8;
+
+/// Waking a thread costs about as much as a chunk, so each sleeps through this many.
+const WORTH_WAKING: usize = DEPTH / 2;
 
 /// The lent thread returns after waiting this long, so that the host can see if the reducer is gone.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -46,9 +50,13 @@ impl State {
 
 impl MergeAhead {
     /// Takes `source` over, and returns one that gives its chunks.
-    pub fn relay(self: &Arc<Self>, source: Box<dyn Source>) -> Box<dyn Source> {
+    pub fn relay(
+        self: &Arc<Self>,
+        source: Box<dyn Source>,
+        read_ahead: ReadAhead,
+    ) -> Box<dyn Source> {
         *lock(&self.source) = Some(source);
-        Box::new(self.clone())
+        Box::new(Relay { ahead: self.clone(), read_ahead })
     }
 
     fn merge_into(&self, chunk: &mut Chunk) -> Result<()> {
@@ -72,8 +80,13 @@ impl MergeAhead {
                 return false;
             }
             let is_last = chunk.is_empty();
-            lock(&self.state).merged.push_back(chunk);
-            self.changed.notify_all();
+            let mut state = lock(&self.state);
+            state.merged.push_back(chunk);
+            let wakes = is_last || state.is_full() || state.merged.len() == WORTH_WAKING;
+            drop(state);
+            if wakes {
+                self.changed.notify_all();
+            }
             if is_last {
                 return false;
             }
@@ -90,17 +103,24 @@ impl MergeAhead {
     }
 }
 
-impl Source for Arc<MergeAhead> {
+/// The reducer's end.
+struct Relay {
+    ahead: Arc<MergeAhead>,
+    read_ahead: ReadAhead,
+}
+
+impl Source for Relay {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let MergeAhead { state, changed, .. } = &*self.ahead;
         let is_behind = |state: &State| state.merged.is_empty();
-        let mut state = wait_while(&self.state, &self.changed, || Ok(()), is_behind)?;
+        while is_behind(&lock(state)) && self.read_ahead.read_next()? {}
+        let mut state = wait_while(state, changed, || Ok(()), is_behind)?;
         let Some(next) = state.merged.pop_front_if(|next| !next.is_empty()) else { return Ok(()) };
         state.spare.push(mem::replace(chunk, next));
-        // Waking the other thread costs about as much as a chunk, so it sleeps through several.
-        let wakes = state.merged.len() <= DEPTH / 2;
+        let wakes = state.merged.len() <= DEPTH - WORTH_WAKING;
         drop(state);
         if wakes {
-            self.changed.notify_all();
+            changed.notify_all();
         }
         Ok(())
     }

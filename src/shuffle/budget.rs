@@ -1,6 +1,6 @@
 //! Divides the memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
 
-use crate::config::{Codec, Config, OrderSource};
+use crate::config::{Config, OrderSource};
 use crate::merge::{INPUT_MEMORY, MergeLimits};
 
 const MIN_CHUNK: usize = 4 << 10;
@@ -11,6 +11,8 @@ const WIDE_MERGE: usize = 128;
 
 pub struct Budget {
     pub chunk: usize,
+    /// A merge of all maps could still take runs with chunks of this size.
+    pub largest_chunk: usize,
     /// For keys on their way through the host's comparator.
     pub host: usize,
     /// Segments that take no more than this stay in memory while the reducer runs.
@@ -25,12 +27,12 @@ impl Budget {
         let host = config.memory / 4;
         let readers =
             config.memory - if config.order_source == OrderSource::Exact { 0 } else { host };
-        // A reader holds a chunk, perhaps its compressed bytes too, and each may grow by a quarter.
-        let quarters = if config.codec == Codec::None { 5 } else { 10 };
+        // A reader holds a chunk, which may grow by a quarter.
         let each = (readers / maps.clamp(1, WIDE_MERGE)).saturating_sub(INPUT_MEMORY);
-        let chunk = 1 << (each * 4 / quarters).clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
-        let width = (readers / (chunk * quarters / 4 + INPUT_MEMORY)).max(2);
-        Self { chunk, host, kept: config.memory / 4, width, readers }
+        let largest_chunk = each / 5 * 4;
+        let chunk = 1 << largest_chunk.clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
+        let width = (readers / (chunk / 4 * 5 + INPUT_MEMORY)).max(2);
+        Self { chunk, largest_chunk, host, kept: config.memory / 4, width, readers }
     }
 
     /// The limits of a merge beside `held` bytes of segments.

@@ -4,6 +4,7 @@
 mod ahead;
 mod budget;
 mod parser;
+mod read_ahead;
 mod stored;
 
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use std::sync::{Arc, Mutex};
 use ahead::MergeAhead;
 use budget::Budget;
 use parser::Parser;
+use read_ahead::ReadAhead;
 use stored::StoredBytes;
 
 use crate::codec::decoder;
@@ -29,6 +31,9 @@ use crate::stream::{Chunk, Sink, Source};
 
 /// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
 const RAW_ALLOWANCE: f64 = 1.35;
+
+/// No larger block is stored as it arrived. Hadoop's codecs write blocks of up to 256 KB by default.
+const LARGEST_BLOCK: usize = 288 << 10;
 
 /// The sample of keys comes from the first so many segments.
 const SAMPLED_MAPS: usize = 16;
@@ -149,12 +154,20 @@ impl Shuffle {
         sample: &mut Option<Sample>,
     ) -> Result<(Run, u64)> {
         let Merger { order, spills, monitor, .. } = &self.merger;
+        let largest_chunk =
+            if segment.is_held { 0 } else { self.budget.largest_chunk.min(LARGEST_BLOCK) };
         let mut produce = |sink: &mut dyn Sink| {
             let mut stored =
                 StoredBytes::new(input, (self.codec != Codec::Host).then_some(segment.stored_len))?;
             let raw = decoder(self.codec, &mut stored)?;
-            let mut parser =
-                Parser::new(raw, segment.raw_len, order, &self.large_values, large_values);
+            let mut parser = Parser::new(
+                raw,
+                segment.raw_len,
+                largest_chunk,
+                order,
+                &self.large_values,
+                large_values,
+            );
             let mut chunk = Chunk::new(self.budget.chunk);
             loop {
                 parser.fill(&mut chunk)?;
@@ -255,9 +268,9 @@ impl Shuffle {
         Ok(())
     }
 
-    /// Starts the last merge, once all segments are committed, and returns the size of its records. If
-    /// `has_thread`, the host must lend one to `merge_ahead`.
-    pub fn begin_merge(&self, has_thread: bool) -> Result<u64> {
+    /// Starts the last merge, once all segments are committed, and returns the size of its records. The
+    /// host must lend a thread to `merge_ahead`.
+    pub fn begin_merge(&self) -> Result<u64> {
         self.with_runs(|runs| {
             let size: u64 =
                 runs.held.iter().chain(&runs.spilled).map(|records| records.run.raw_size()).sum();
@@ -291,9 +304,13 @@ impl Shuffle {
         // The reducer is about to get its whole heap back.
         trim_allocator();
         let size = runs.iter().map(Run::raw_size).sum::<u64>() + self.large_values.raw_size();
-        let relay = |native| if has_thread { self.ahead.relay(native) } else { native };
+        let needs = self.merger.reader_memory(&runs);
+        let room =
+            self.budget.merge_limits(0).memory.saturating_sub(needs.iter().sum::<usize>() + held);
+        let spare_chunks = room / needs.into_iter().max().unwrap_or(1);
+        let (read_ahead, sources) = ReadAhead::new(runs, spare_chunks, self.budget.chunk);
         let merged =
-            self.merger.merge_through(runs.into_iter().map(Run::into_source).collect(), relay)?;
+            self.merger.merge_through(sources, |native| self.ahead.relay(native, read_ahead))?;
         *lock(&self.merged) = Some(Box::new(Expander::new(merged, &self.large_values)));
         Ok(size)
     }

@@ -2,8 +2,9 @@
 //! grows only with the bytes that really arrive, whatever a length says.
 
 use std::io::Read;
+use std::mem;
 
-use crate::codec::decoding_error;
+use crate::codec::{Decoder, decoding_error};
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
 use crate::order::KeyOrder;
@@ -16,12 +17,14 @@ use crate::stream::Chunk;
 const LARGE_VALUE: usize = 128 << 10;
 
 pub struct Parser<'a> {
-    raw: Box<dyn Read + 'a>,
+    raw: Decoder<'a>,
     /// The bytes that the segment's header promises, less those that have been read.
     left: u64,
     /// The start of the next record.
     carried: ByteBuf,
     has_ended: bool,
+    /// A chunk may grow to this size in order to end with a whole block.
+    largest_chunk: usize,
     order: &'a KeyOrder,
     sort_key: Vec<u8>,
     large_values: &'a LargeValues,
@@ -31,14 +34,25 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(
-        raw: Box<dyn Read + 'a>,
+        raw: Decoder<'a>,
         len: u64,
+        largest_chunk: usize,
         order: &'a KeyOrder,
         large_values: &'a LargeValues,
         numbers: &'a mut Vec<u64>,
     ) -> Self {
         let (carried, sort_key) = Default::default();
-        Self { raw, left: len, carried, has_ended: false, order, sort_key, large_values, numbers }
+        Self {
+            raw,
+            left: len,
+            carried,
+            has_ended: false,
+            largest_chunk,
+            order,
+            sort_key,
+            large_values,
+            numbers,
+        }
     }
 
     /// Fills an empty chunk, which stays empty after the last record.
@@ -46,11 +60,12 @@ impl<'a> Parser<'a> {
         if self.has_ended {
             return Ok(());
         }
+        chunk.data.extend(&self.carried)?;
+        self.read_into(chunk)?;
         let (target, data) = (chunk.target(), &mut chunk.data);
-        data.extend(&self.carried)?;
-        self.read_up_to(data, target, target)?;
         let (mut end, mut records) = self.admit_records(data)?;
         if records == 0 && !data.starts_with(&END_MARK) {
+            chunk.received.place = 0..0;
             self.complete_first(data, target)?;
             (end, records) = self.admit_records(data)?;
         }
@@ -63,6 +78,29 @@ impl<'a> Parser<'a> {
         data.resize(end)?;
         chunk.mark(0, records);
         Ok(())
+    }
+
+    /// Reads about a chunk's bytes. If it can, it ends with a whole block that it leaves in the chunk,
+    /// so that a spill need not compress those bytes again.
+    fn read_into(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let target = chunk.target();
+        while let (Decoder::Blocks(blocks), true) = (&mut self.raw, self.left > 0) {
+            let unread = blocks.unread().map_err(decoding_error)?;
+            let place = chunk.data.len()..chunk.data.len() + unread.len();
+            if place.is_empty() || place.start >= target || place.end > self.largest_chunk {
+                break;
+            }
+            let is_enough = place.len() >= target / 4;
+            if is_enough && unread.start == 0 {
+                mem::swap(&mut chunk.received.bytes, blocks.compressed());
+                chunk.received.place = place.clone();
+            }
+            self.read_up_to(&mut chunk.data, place.end, place.len())?;
+            if is_enough {
+                return Ok(());
+            }
+        }
+        self.read_up_to(&mut chunk.data, target, target)
     }
 
     /// Returns the end and the number of the whole records at the start of `data`. The order sees each

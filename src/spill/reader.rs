@@ -18,12 +18,11 @@ pub struct FrameReader {
     /// Those still to be read.
     frames: Frames,
     store: Arc<SpillStore>,
-    compressed: ByteBuf,
 }
 
 impl FrameReader {
     pub fn new(frames: Frames, store: Arc<SpillStore>) -> Self {
-        Self { frames, store, compressed: ByteBuf::default() }
+        Self { frames, store }
     }
 
     /// Replaces the contents of `raw` with the next frame, and returns whether there was one.
@@ -48,7 +47,7 @@ impl FrameReader {
         Ok(true)
     }
 
-    fn read_frame(&mut self, extent: &mut Extent, raw: &mut ByteBuf) -> Result<()> {
+    fn read_frame(&self, extent: &mut Extent, raw: &mut ByteBuf) -> Result<()> {
         let (store, spill, frame) = (&self.store, self.frames.number, extent.frames.start);
         let file =
             File::open(extent.file.path()).map_err(|cause| extent.file.error("open", cause))?;
@@ -59,7 +58,8 @@ impl FrameReader {
             return Err(damaged(extent, "a frame is longer than any that was written"));
         }
         let is_compressed = size.stored < size.raw && store.settings.codec != Codec::None;
-        let stored = if is_compressed { &mut self.compressed } else { &mut *raw };
+        let mut compressed = if is_compressed { store.take_scratch() } else { ByteBuf::default() };
+        let stored = if is_compressed { &mut compressed } else { &mut *raw };
         stored.resize(size.stored)?;
         read_bytes(&file, extent, stored)?;
         store.monitor.count(|work| work.bytes_read += (header.len() + size.stored) as u64);
@@ -70,10 +70,10 @@ impl FrameReader {
             key.apply(spill, frame, stored);
         }
         if is_compressed {
-            raw.resize(size.raw)?;
-            if !decompress(store.settings.codec, &self.compressed, raw)? {
+            if !decompress(store.settings.codec, &compressed, size.raw, raw)? {
                 return Err(damaged(extent, "a frame does not decompress"));
             }
+            store.keep_scratch(compressed);
         }
         Ok(())
     }

@@ -42,14 +42,8 @@ impl Run {
 
     /// What a reader of this run holds at most.
     pub fn reader_memory(&self) -> usize {
-        let compressed = match self {
-            Self::Spilled(spill) if spill.store.settings.codec != Codec::None => {
-                spill.frames.largest.stored
-            }
-            _ => 0,
-        };
         // A `ByteBuf` grows by a quarter.
-        (self.largest_chunk() + compressed) / 4 * 5
+        self.largest_chunk() / 4 * 5
     }
 
     pub fn into_source(self) -> Box<dyn Source> {
@@ -77,12 +71,19 @@ impl Spill {
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<Run> {
-        let (run, records) = Self::write_uncounted(store, size, produce)?;
+        let (run, records) = Self::write_uncounted(store, size, |writer| {
+            // Plain bytes are written about as fast as they are handed to another core.
+            if store.settings.codec == Codec::None && !store.settings.is_encrypted {
+                return produce(writer);
+            }
+            write_through(writer, None, size, &store.monitor, produce)
+        })?;
         store.monitor.count(|work| work.records_written += records);
         store.monitor.tick().map(|()| run)
     }
 
-    /// Like `write`, for a run that may yet be dropped. Returns the number of records too.
+    /// Like `write`, on this thread alone, for a run that may yet be dropped. Returns the number of
+    /// records too.
     pub fn write_uncounted(
         store: &Arc<SpillStore>,
         size: u64,
@@ -91,7 +92,7 @@ impl Spill {
         let frames = FrameWriter::new(store, size)?;
         let mut writer =
             SpillWriter { frames, store, records: 0, lower_bytes: 0, upper_start: None };
-        write_through(&mut writer, None, size, &store.monitor, produce)?;
+        produce(&mut writer)?;
         let SpillWriter { frames, records, lower_bytes, upper_start, .. } = writer;
         let spill =
             Self { frames: frames.finish()?, store: store.clone(), lower_bytes, upper_start };
@@ -125,8 +126,7 @@ impl SpillWriter<'_> {
         } else if self.upper_start.is_none() {
             self.upper_start = Some(self.frames.cut());
         }
-        chunk.append_sections()?;
-        self.frames.write(&mut chunk.data)
+        self.frames.write_chunk(chunk)
     }
 }
 

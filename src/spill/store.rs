@@ -8,6 +8,7 @@ use crate::config::Codec;
 use crate::error::Result;
 use crate::file::{OwnedPath, TaskFile};
 use crate::host::{Disks, FileKind};
+use crate::memory::ByteBuf;
 use crate::monitor::{Monitor, lock};
 
 /// A spill is cut into about this many files, but into none of fewer chunks than `LEAST_FILE_CHUNKS`.
@@ -41,6 +42,8 @@ pub struct SpillStore {
     pub(super) monitor: Monitor,
     disks: Arc<dyn Disks>,
     files: Mutex<Files>,
+    /// For the compressed bytes of the frames that are being read, so that no run needs its own.
+    scratch: Mutex<Vec<ByteBuf>>,
 }
 
 #[derive(Default)]
@@ -64,7 +67,23 @@ impl SpillStore {
         monitor: Monitor,
     ) -> Result<Arc<Self>> {
         let key = settings.is_encrypted.then(SpillKey::random).transpose()?;
-        Ok(Arc::new(Self { settings, key, monitor, disks, files: Mutex::default() }))
+        Ok(Arc::new(Self {
+            settings,
+            key,
+            monitor,
+            disks,
+            files: Mutex::default(),
+            scratch: Mutex::default(),
+        }))
+    }
+
+    pub(super) fn take_scratch(&self) -> ByteBuf {
+        lock(&self.scratch).pop().unwrap_or_default()
+    }
+
+    pub(super) fn keep_scratch(&self, mut scratch: ByteBuf) {
+        scratch.reset(4 * self.settings.chunk);
+        lock(&self.scratch).push(scratch);
     }
 
     /// Returns the number of a new spill of about `size` bytes, and the size of its files.

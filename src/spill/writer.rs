@@ -5,12 +5,13 @@ use std::mem;
 use std::path::PathBuf;
 
 use super::SpillStore;
-use super::compression::FrameCodec;
+use super::compression::{FrameCodec, reuse};
 use super::frame::{Extent, FrameSize, Frames};
 use super::store::SMALL_FILE;
 use crate::error::Result;
 use crate::file::TaskFile;
 use crate::memory::ByteBuf;
+use crate::stream::Chunk;
 
 pub struct FrameWriter<'a> {
     store: &'a SpillStore,
@@ -79,12 +80,26 @@ impl<'a> FrameWriter<'a> {
 
     /// Encrypting may change `raw`.
     pub fn write(&mut self, raw: &mut [u8]) -> Result<()> {
+        let is_compressed = self.codec.compress(raw, &mut self.compressed)?;
+        self.write_frame(raw, is_compressed)
+    }
+
+    /// Writes the records and their sections, after which the chunk must be cleared.
+    pub fn write_chunk(&mut self, chunk: &mut Chunk) -> Result<()> {
+        let records = chunk.data.len();
+        chunk.append_sections()?;
+        if reuse(&chunk.received, &chunk.data, records, &mut self.compressed)? {
+            return self.write_frame(&mut chunk.data, true);
+        }
+        self.write(&mut chunk.data)
+    }
+
+    fn write_frame(&mut self, raw: &mut [u8], is_compressed: bool) -> Result<()> {
         if self.file_filled >= self.file_size {
             self.begin_file()?;
         }
         let (spill, frame, start, raw_len) =
             (&mut self.written, self.count, self.file.len(), raw.len());
-        let is_compressed = self.codec.compress(raw, &mut self.compressed)?;
         let stored = if is_compressed { &mut self.compressed } else { raw };
         if let Some(key) = &self.store.key {
             key.apply(spill.number, frame, stored);

@@ -1,5 +1,7 @@
 //! The unit in which sorted records move: from buffers, spills and merges, into files.
 
+use std::ops::Range;
+
 use byteorder::{ByteOrder, LE};
 
 use crate::error::Result;
@@ -13,6 +15,7 @@ pub struct Chunk {
     pub sections: Vec<Section>,
     pub records: u64,
     pub compressed: CompressedSections,
+    pub received: ReceivedBlock,
     pub provenance: Provenance,
     /// A chunk is full from this size on. Its last record may reach beyond.
     target: usize,
@@ -29,6 +32,14 @@ pub struct Section {
 pub struct CompressedSections {
     pub bytes: Vec<u8>,
     pub ends: Vec<usize>,
+}
+
+/// A compressed block of the segment that the chunk's records came from, if there is one.
+#[derive(Default)]
+pub struct ReceivedBlock {
+    pub bytes: ByteBuf,
+    /// The place in the chunk of what it decompresses to, which may reach beyond the last record.
+    pub place: Range<usize>,
 }
 
 /// What it takes to check a chunk that a guessed order has merged, and to undo that merge.
@@ -50,8 +61,8 @@ impl CompressedSections {
 
 impl Chunk {
     pub fn new(target: usize) -> Self {
-        let (data, sections, compressed, provenance) = Default::default();
-        Self { data, sections, records: 0, compressed, provenance, target }
+        let (data, sections, compressed, received, provenance) = Default::default();
+        Self { data, sections, records: 0, compressed, received, provenance, target }
     }
 
     pub fn target(&self) -> usize {
@@ -82,6 +93,7 @@ impl Chunk {
         self.sections.clear();
         self.compressed.bytes.clear();
         self.compressed.ends.clear();
+        self.received.place = 0..0;
         self.provenance.origins.clear();
         self.provenance.heads.clear();
         self.records = 0;

@@ -4,7 +4,7 @@ mod chunk;
 mod cursor;
 mod pipeline;
 
-pub use chunk::Chunk;
+pub use chunk::{Chunk, ReceivedBlock};
 pub use cursor::Cursor;
 pub use pipeline::{COMPRESSED_FOR_WRITER, write_through};
 

@@ -24,7 +24,7 @@ fn reducers_agree_with_the_model() {
             job.host_mut().combine = |_, records| records;
             let mut reduce = Reduce::of(job, [1, 2, 5, 17, 60][random.usize(..5)]);
             reduce.held_size = [0, 3000, 1 << 20][random.usize(..3)];
-            (reduce.merge_every, reduce.merges_ahead) = (random.usize(1..30), random.bool());
+            reduce.merge_every = random.usize(1..30);
             reduce.config.combine = if combines { Combine::Host } else { Combine::None };
             reduce.check(reduce.run().unwrap());
         });

@@ -67,7 +67,6 @@ pub struct Reduce {
     /// Segments up to this size are held, and merged after every so many maps.
     pub held_size: u64,
     pub merge_every: usize,
-    pub merges_ahead: bool,
 }
 
 impl Reduce {
@@ -83,15 +82,7 @@ impl Reduce {
         if matches!(config.cipher, Cipher::Aes { .. }) {
             config.cipher = Cipher::Host;
         }
-        Self {
-            config,
-            host,
-            outputs,
-            records,
-            held_size: 0,
-            merge_every: usize::MAX,
-            merges_ahead: true,
-        }
+        Self { config, host, outputs, records, held_size: 0, merge_every: usize::MAX }
     }
 
     pub fn open(&self) -> Result<Shuffle> {
@@ -135,11 +126,10 @@ impl Reduce {
     }
 
     pub fn merge(&self, shuffle: &Shuffle) -> Result<Vec<Record>> {
-        let has_thread = self.merges_ahead;
-        shuffle.begin_merge(has_thread)?;
+        shuffle.begin_merge()?;
         let mut bytes = Vec::new();
         thread::scope(|scope| {
-            let thread = scope.spawn(|| while has_thread && shuffle.merge_ahead() {});
+            let thread = scope.spawn(|| while shuffle.merge_ahead() {});
             let mut read_all = || -> Result<()> {
                 while shuffle.next(|part| {
                     bytes.extend(part);
