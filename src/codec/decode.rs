@@ -1,7 +1,7 @@
 //! Reads what Hadoop's codecs write. The bytes come from other machines, so no length in them decides
 //! how much is allocated.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, BufReader, ErrorKind, Read};
 use std::ops::Range;
 
 use super::{RawCodec, started};
@@ -11,6 +11,8 @@ use crate::memory::ByteBuf;
 
 /// Zstandard's window has up to 8 MB at this level and below, and up to 128 MB above.
 const LAST_USUAL_ZSTD_LEVEL: i32 = 19;
+
+const READ_SIZE: usize = 64 << 10;
 
 pub enum Decoder<'a> {
     Blocks(BlockReader<'a>),
@@ -32,6 +34,7 @@ pub fn decoder<'a>(codec: Codec, stored: &'a mut dyn Read) -> Result<Decoder<'a>
         (codec, RawCodec::of(codec))
     {
         let (group_left, compressed, raw, at) = Default::default();
+        let stored = BufReader::with_capacity(READ_SIZE, stored);
         let blocks = BlockReader { stored, codec, reader_buffer, group_left, compressed, raw, at };
         return Ok(Decoder::Blocks(blocks));
     }
@@ -66,7 +69,8 @@ pub fn decoding_error(error: io::Error) -> Error {
 /// Hadoop's block stream: groups of a raw length, and then as many blocks as it takes to make that up,
 /// each after its compressed length.
 pub struct BlockReader<'a> {
-    stored: &'a mut dyn Read,
+    /// Buffered, since each read of a length would be a call to Java.
+    stored: BufReader<&'a mut dyn Read>,
     codec: RawCodec,
     /// No block is larger, raw or compressed: Hadoop's decoder could not take it.
     reader_buffer: usize,

@@ -1,7 +1,9 @@
 //! The reduce side's edge cases by name.
 
-use std::fs;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, thread};
 
 use fastrand::Rng;
 use spillway::testing::{Cipher, Codec, Error};
@@ -99,6 +101,54 @@ fn too_many_runs_are_merged_early_and_a_duplicate_is_not_counted() {
         reduce.check(reduce.run().unwrap());
         assert_eq!(reduce.host.work.lock().unwrap().records_written > 6000, is_merged_early);
     }
+}
+
+#[test]
+fn keys_may_differ_only_after_thousands_of_bytes() {
+    let mut random = Rng::with_seed(5);
+    let mut job = plain_job(Order::Text, 2000);
+    for record in &mut job.records {
+        let shared = [2530, 2550, 6000][random.usize(..3)];
+        let mut key = vec![b'/'; shared];
+        key.extend((0..random.usize(..30)).map(|_| b"\0///0"[random.usize(..5)]));
+        record.key = text(&key);
+    }
+    job.config.memory = 8 << 20;
+    let reduce = Reduce::of(job, 7);
+    model::assert_same(&reduce.run().unwrap(), &model::sorted(Order::Text, &reduce.records));
+}
+
+#[test]
+fn one_merge_takes_more_segments_than_its_tree_has_leaves() {
+    for order in [Order::Text, Order::WildcardFirst] {
+        let mut reduce = Reduce::of(plain_job(order, 18_000), 1);
+        let output = |records| MapOutput::unsorted(&model::sorted(order, records));
+        reduce.outputs = reduce.records.chunks(2).map(output).collect();
+        reduce.held_size = u64::MAX;
+        model::assert_same(&reduce.run().unwrap(), &model::sorted(order, &reduce.records));
+        assert_eq!(reduce.host.spills.load(SeqCst), 1);
+    }
+}
+
+#[test]
+fn a_reducer_that_would_wait_for_the_merge_reads_its_runs() {
+    let mut job = plain_job(Order::Text, 40_000);
+    job.config.memory = 1 << 20;
+    let reduce = Reduce::of(job, 2);
+    let shuffle = reduce.open().unwrap();
+    reduce.fetch_all(&shuffle).unwrap();
+    shuffle.begin_merge().unwrap();
+    reduce.host.files().iter().for_each(|file| fs::write(file, "").unwrap());
+    let (done, is_done) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        let shuffle = &shuffle;
+        scope.spawn(move || {
+            is_done.recv_timeout(Duration::from_secs(10)).map_err(|_| shuffle.close())
+        });
+        // No thread merges, so only the reducer's own can find the damage.
+        assert!(matches!(shuffle.next(|_| Ok(())), Err(Error::DamagedSpill { .. })));
+        drop(done);
+    });
 }
 
 #[test]

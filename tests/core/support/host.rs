@@ -20,6 +20,7 @@ pub enum Call {
     Allocate(FileKind),
     Report,
     Sort,
+    Check,
     Merge,
     Combine,
 }
@@ -115,7 +116,7 @@ impl Comparator for TestHost {
         for (index, sign) in signs.iter_mut().enumerate() {
             *sign = self.order.compare(keys.get(index), keys.get(index + 1)) as i32;
         }
-        Ok(())
+        (self.hook)(Call::Check)
     }
 
     fn begin_merge(&self, number: usize, runs: usize) -> Result<()> {
