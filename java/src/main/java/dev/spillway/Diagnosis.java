@@ -83,8 +83,7 @@ public final class Diagnosis {
     MemoryPlan memory = MemoryPlan.of(plan, Container.planned(job, TaskType.MAP));
     // That collector's heap is shared memory, whose pages cannot be given back.
     if (memory.loanMb > 0
-        && job.get(MRJobConfig.MAP_JAVA_OPTS, job.get("mapred.child.java.opts", ""))
-            .contains("-XX:+UseZGC")) {
+        && Container.javaOptions(job, MRJobConfig.MAP_JAVA_OPTS).contains("-XX:+UseZGC")) {
       memory = memory.withoutLoan();
     }
     add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());

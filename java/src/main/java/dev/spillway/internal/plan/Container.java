@@ -81,7 +81,7 @@ public final class Container {
     String options =
         job.get("mapreduce.admin." + side + ".child.java.opts", "")
             + " "
-            + job.get(prefix + "java.opts", job.get("mapred.child.java.opts", ""));
+            + javaOptions(job, prefix + "java.opts");
     // Hadoop derives whichever of the two sizes is missing from the other.
     float ratio = heapRatio(job);
     int heapMb = maxHeapMb(options);
@@ -91,6 +91,11 @@ public final class Container {
       heapMb = (int) Math.ceil(sizeMb * (ratio >= 0 && ratio <= 1 ? ratio : USUAL_HEAP_RATIO));
     }
     return granted(job, prefix, prefix + "memory.mb", sizeMb, heapMb);
+  }
+
+  /** The job's options in {@code setting}, or else those that it has for both kinds of task. */
+  public static String javaOptions(JobConf job, String setting) {
+    return job.get(setting, job.get("mapred.child.java.opts", ""));
   }
 
   /** A resource setting overrides the request, and the scheduler rounds it up. */
@@ -187,7 +192,7 @@ public final class Container {
     if (sizeSetting.startsWith("yarn.")) {
       return "-D " + MRJobConfig.JOB_UBERTASK_ENABLE + "=false";
     }
-    String options = job.get(MRJobConfig.MAP_JAVA_OPTS, job.get("mapred.child.java.opts", ""));
+    String options = javaOptions(job, MRJobConfig.MAP_JAVA_OPTS);
     options = (options.replaceAll("(?<!\\S)-Xmx\\S*\\s*", "").trim() + " -Xmx").trim();
     // The options are in single quotes for the shell.
     String heap = "-D '" + MRJobConfig.MAP_JAVA_OPTS + "=" + options.replace("'", "'\\''");
