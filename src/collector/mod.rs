@@ -175,6 +175,7 @@ impl Collector {
         self.handoff.close(None);
         self.helper.close();
         self.task.large_values.clear();
+        self.task.spills.close();
         if let Ok(mut filling) = self.filling.try_lock() {
             *filling = None;
         }

@@ -340,6 +340,7 @@ impl Shuffle {
         self.ahead.close(None);
         *lock(&self.merged) = None;
         self.large_values.clear();
+        self.merger.spills.close();
     }
 }
 

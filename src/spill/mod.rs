@@ -1,6 +1,7 @@
 //! Sorted runs that wait for a merge, on disk or in memory. `docs/architecture.md` draws the format.
 
 mod compression;
+mod deleter;
 mod frame;
 mod held;
 mod large;

@@ -41,7 +41,9 @@ impl FrameReader {
         self.read_frame(&mut extent, bytes_of(target))?;
         parse(target).ok_or_else(|| damaged(&extent, "a frame's partitions are malformed"))?;
         extent.frames.start += 1;
-        if !extent.frames.is_empty() {
+        if extent.frames.is_empty() {
+            self.store.release(extent.file);
+        } else {
             self.frames.extents.push_front(extent);
         }
         Ok(true)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
+use super::deleter::Deleter;
 use crate::codec::SpillKey;
 use crate::config::Codec;
 use crate::error::Result;
@@ -21,6 +22,9 @@ const SPILLS_APART: usize = 16;
 /// A file is small while it has less than this part of all that was spilled, and than `SMALL_FILE`.
 const SMALL_PART: u64 = 32;
 pub(super) const SMALL_FILE: u64 = 4 << 20;
+
+/// Spills of fewer chunks in all seldom reach the disk, and so are deleted without a wait.
+const CHUNKS_IN_CACHE: u64 = 4096;
 
 pub struct SpillSettings {
     /// The job's codec, which decides how frames are compressed.
@@ -42,6 +46,7 @@ pub struct SpillStore {
     pub(super) monitor: Monitor,
     disks: Arc<dyn Disks>,
     files: Mutex<Files>,
+    deleter: Deleter,
     /// For the compressed bytes of the frames that are being read, so that no run needs its own.
     scratch: Mutex<Vec<ByteBuf>>,
 }
@@ -67,14 +72,21 @@ impl SpillStore {
         monitor: Monitor,
     ) -> Result<Arc<Self>> {
         let key = settings.is_encrypted.then(SpillKey::random).transpose()?;
-        Ok(Arc::new(Self {
-            settings,
-            key,
-            monitor,
-            disks,
-            files: Mutex::default(),
-            scratch: Mutex::default(),
-        }))
+        let (files, deleter, scratch) = Default::default();
+        Ok(Arc::new(Self { settings, key, monitor, disks, files, deleter, scratch }))
+    }
+
+    /// Lets go of a file whose frames have been read. The last to do so has it deleted.
+    pub(super) fn release(&self, file: Arc<OwnedPath>) {
+        let may_wait = lock(&self.files).bytes > CHUNKS_IN_CACHE * self.settings.chunk as u64;
+        if may_wait && let Some(file) = Arc::into_inner(file) {
+            self.deleter.delete(file);
+        }
+    }
+
+    /// Returns once the files that have been read are gone.
+    pub fn close(&self) {
+        self.deleter.close();
     }
 
     pub(super) fn take_scratch(&self) -> ByteBuf {

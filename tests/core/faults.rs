@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{fs, io, mem, thread};
 
-use spillway::testing::{Codec, Combine, Error, Result};
+use spillway::testing::{Cipher, Codec, Combine, Error, Result};
 
 use crate::halves::{meet_in_merge, roomy_job};
 use crate::support::draw::plain_job;
@@ -32,7 +32,7 @@ fn arm(call: c_long, fault: c_int) {
 }
 
 fn count(name: &CStr) -> c_long {
-    // SAFETY: both of the library's counters have this signature.
+    // SAFETY: all of the library's counters have this signature.
     let count: extern "C" fn() -> c_long = unsafe { mem::transmute(symbol(name)) };
     count()
 }
@@ -177,9 +177,25 @@ fn errors_on_the_writer_thread() {
         job.records.iter_mut().for_each(|record| record.value.resize(100_000, 0));
         job.config.memory = 8 << 20;
         job.config.spill_share = 0.3;
+        // Plain spills need no writer.
+        job.config.cipher = Cipher::Aes { key: vec![1; 16] };
         job
     };
     fail_each_call(job, &[libc::ENOSPC]);
+}
+
+#[test]
+fn a_slow_disk_deletes_a_large_tasks_spills_beside_its_merge() {
+    alone(env!("SPILLWAY_FAULT_LIBRARY"), || {
+        for (records, is_large) in [(4000, false), (40_000, true)] {
+            let mut job = roomy_job(Order::Int, records);
+            job.records.iter_mut().for_each(|record| record.value.resize(1000, 0));
+            // This finds no spill left.
+            job.check();
+            assert!(job.spills() > 0);
+            assert_eq!(count(c"faults_deleted_aside") > 0, is_large);
+        }
+    });
 }
 
 #[test]
