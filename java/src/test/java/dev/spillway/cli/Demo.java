@@ -30,7 +30,11 @@ public final class Demo {
   private final Program program = new Program();
   private final Comparison comparison;
 
-  private Demo(EmbeddedCluster cluster, File reports) throws IOException {
+  /** Null unless the jobs run for a table. */
+  private final ClusterTable table;
+
+  private Demo(EmbeddedCluster cluster, File reports, boolean hasTable) throws IOException {
+    table = hasTable ? new ClusterTable(program, reports) : null;
     conf = cluster.clientConf();
     files = cluster.fileSystem();
     comparison = new Comparison(program);
@@ -42,15 +46,21 @@ public final class Demo {
             + program.classPath;
   }
 
-  /** Takes the folder for the reports, the text, and whether to work on a gigabyte. */
+  /**
+   * Takes the folder for the reports, the text, whether to work on a gigabyte, and whether to print
+   * a table.
+   */
   public static void main(String[] arguments) {
     boolean isWell = false;
     System.out.println("Starting an embedded cluster (HDFS and YARN)");
     try (EmbeddedCluster cluster = new EmbeddedCluster()) {
-      Demo demo = new Demo(cluster, new File(arguments[0]));
+      Demo demo = new Demo(cluster, new File(arguments[0]), Boolean.parseBoolean(arguments[3]));
       boolean isLarge = Boolean.parseBoolean(arguments[2]);
       isWell = demo.wordCount(new File(arguments[1]), isLarge ? GIGABYTE : 1);
       isWell &= demo.teraSort(isLarge ? GIGABYTE / ROW_BYTES + 1 : SMALL_ROWS);
+      if (demo.table != null) {
+        System.out.print("\n" + demo.table);
+      }
     } catch (Exception failure) {
       isWell = false;
       Terminal.error(failure.toString());
@@ -101,6 +111,6 @@ public final class Demo {
             "-Dmapreduce.job.reduces=2",
             input,
             Comparison.OUT);
-    return comparison.run();
+    return table == null ? comparison.run() : table.add(example);
   }
 }
