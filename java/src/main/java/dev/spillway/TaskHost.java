@@ -21,8 +21,6 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapreduce.TaskCounter;
-import org.apache.hadoop.mapreduce.TaskID;
-import org.apache.hadoop.mapreduce.TaskType;
 
 /**
  * What native code calls: {@code src/host.rs} gives each method's contract. A buffer argument is
@@ -38,6 +36,7 @@ final class TaskHost implements Ticker {
   private final TaskContext task;
   private final LocalFileSystem fileSystem;
   private final FileSystem.Statistics statistics;
+  private final ReduceSpillPaths reduceSpills;
   private final Counter spilledRecords;
   private final Counter combineInput;
   private final Counter combineOutput;
@@ -64,6 +63,7 @@ final class TaskHost implements Ticker {
     this.task = task;
     fileSystem = FileSystem.getLocal(plan.job);
     statistics = FileSystem.getStatistics("file", fileSystem.getRaw().getClass());
+    reduceSpills = new ReduceSpillPaths(task, fileSystem);
     spilledRecords = task.counter(TaskCounter.SPILLED_RECORDS);
     combineInput = task.counter(TaskCounter.COMBINE_INPUT_RECORDS);
     boolean combines = plan.combiner.kind != CombinerPlan.Kind.NONE;
@@ -106,15 +106,12 @@ final class TaskHost implements Ticker {
       path = new Path(output.getParent(), task.files.getOutputIndexFileForWrite(size).getName());
     } else {
       spillFiles.incrementAndGet();
-      path = task.isMap ? task.files.getSpillFileForWrite(file, size) : reduceSpill(file, size);
+      if (!task.isMap) {
+        return reduceSpills.next(file, size);
+      }
+      path = task.files.getSpillFileForWrite(file, size);
     }
     return fileSystem.pathToFile(path).getPath();
-  }
-
-  /** In uber mode, the maps' outputs have the names that Hadoop offers here. */
-  private Path reduceSpill(int number, long size) throws IOException {
-    TaskID map = new TaskID(task.id.getJobID(), TaskType.MAP, number);
-    return task.files.getInputFileForWrite(map, size).suffix("." + task.id + ".spill");
   }
 
   void report(
