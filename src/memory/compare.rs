@@ -1,26 +1,17 @@
-//! Finds where two keys differ. Their lengths and that place vary unpredictably, so whole vectors
-//! are compared, also beyond the keys' ends.
+//! Finds where two keys differ, a word at a time.
 
-use wide::u8x32;
-
-const STEP: usize = size_of::<u8x32>();
+const WORD: usize = size_of::<u64>();
 
 /// How many of their first `most` bytes `a` and `b` share. It is faster when both go on beyond them.
 #[inline(always)]
 pub fn common_prefix(a: &[u8], b: &[u8], most: usize) -> usize {
     let mut len = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        let same = u8x32::from_array(*a).simd_eq(u8x32::from_array(*b));
-        let shared = same.to_bitmask().trailing_ones() as usize;
-        len += shared;
-        if (shared < STEP) | (len >= most) {
+    for (a, b) in a.as_chunks::<WORD>().0.iter().zip(b.as_chunks().0) {
+        let differing = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
+        len += differing.trailing_zeros() as usize / 8;
+        if (differing != 0) | (len >= most) {
             return len.min(most);
         }
     }
-    len + common_tail(&a[len..most], &b[len..most])
-}
-
-#[cold]
-fn common_tail(a: &[u8], b: &[u8]) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+    len + a[len..most].iter().zip(&b[len..most]).take_while(|(a, b)| a == b).count()
 }

@@ -16,7 +16,7 @@ const MAX_AHEAD_RECORDS: usize = 128;
 const MAX_AHEAD_BYTES: usize = 4 << 10;
 
 /// What an input holds beside its cursor.
-pub const INPUT_MEMORY: usize = MAX_AHEAD_RECORDS * size_of::<Head>() + MAX_AHEAD_BYTES;
+pub const INPUT_MEMORY: usize = size_of::<Heads>() + MAX_AHEAD_BYTES;
 
 #[derive(Clone)]
 pub enum SortKeys {
@@ -209,8 +209,8 @@ fn encode_keys(
         field.encode(record.key_in(records), encoded)?;
         (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
     }
-    // Lets the last key be read a whole vector at a time.
-    encoded.extend([0; 32]);
+    // Lets the last key be read a whole word at a time.
+    encoded.extend([0; size_of::<u64>()]);
     Ok(len)
 }
 

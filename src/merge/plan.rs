@@ -15,6 +15,13 @@ impl MergeLimits {
         runs <= 2 || (runs <= self.runs && memory <= self.memory)
     }
 
+    /// How many more chunks of any of `runs` fit into half of the memory that their merge leaves. The
+    /// other half is for the merged records.
+    pub fn spare_chunks(self, runs: &[usize]) -> usize {
+        let room = self.memory.saturating_sub(runs.iter().sum());
+        runs.iter().max().map_or(0, |largest| room / 2 / largest)
+    }
+
     /// The fewest runs from `start` on that help as much as one merge can, or `None` if all fit.
     /// Only neighbours are merged, which keeps equal keys in order.
     pub fn early_merge(self, runs: &[usize], start: usize) -> Option<Range<usize>> {

@@ -304,10 +304,7 @@ impl Shuffle {
         // The reducer is about to get its whole heap back.
         trim_allocator();
         let size = runs.iter().map(Run::raw_size).sum::<u64>() + self.large_values.raw_size();
-        let needs = self.merger.reader_memory(&runs);
-        let room =
-            self.budget.merge_limits(0).memory.saturating_sub(needs.iter().sum::<usize>() + held);
-        let spare_chunks = room / needs.into_iter().max().unwrap_or(1);
+        let spare_chunks = limits.spare_chunks(&self.merger.reader_memory(&runs));
         let (read_ahead, sources) = ReadAhead::new(runs, spare_chunks, self.budget.chunk);
         let merged =
             self.merger.merge_through(sources, |native| self.ahead.relay(native, read_ahead))?;

@@ -6,7 +6,7 @@ use super::radix::Radix;
 use super::{LOOK_AHEAD, Sorter, prefetch_ahead, record_of};
 use crate::buffer::SortKeyPlace;
 use crate::error::Result;
-use crate::memory::prefetch;
+use crate::memory::{common_prefix, prefetch};
 use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
 
@@ -52,20 +52,25 @@ impl<'a> NativeSorter<'a> {
     /// Moves `depth` past the bytes that all of `tied` share. Its window doubles, so that it never
     /// reads much further than that.
     fn skip_shared(&self, bytes: &[u8], tied: &[Prefix], mut depth: usize) -> usize {
-        let first = &bytes[self.locate(bytes, tied[0])];
+        let first = self.locate(bytes, tied[0]);
         let mut window = 64;
         loop {
-            let mut shared = &first[depth..first.len().min(depth + window)];
+            let (start, mut shared) =
+                (&bytes[first.start + depth..], window.min(first.len() - depth));
             for (index, &entry) in tied.iter().enumerate().skip(1) {
                 prefetch_ahead(bytes, tied, index);
-                let key = &bytes[self.locate(bytes, entry)][depth..];
-                shared = &shared[..common_prefix(shared, key)];
-                if shared.len() < WORTH_SKIPPING {
+                let key = self.locate(bytes, entry);
+                shared = common_prefix(
+                    start,
+                    &bytes[key.start + depth..],
+                    shared.min(key.len() - depth),
+                );
+                if shared < WORTH_SKIPPING {
                     return depth;
                 }
             }
-            depth += shared.len();
-            if shared.len() < window {
+            depth += shared;
+            if shared < window {
                 return depth;
             }
             window *= 2;
@@ -132,17 +137,4 @@ fn next_tie(entries: &[Prefix], range: Range<usize>) -> Option<Range<usize>> {
         start
             ..start + group.take_while(|&&entry| prefix::same_bytes(entry, entries[start])).count(),
     )
-}
-
-#[inline(always)]
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let mut len = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        let differing = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
-        if differing != 0 {
-            return len + differing.trailing_zeros() as usize / 8;
-        }
-        len += 8;
-    }
-    len + a[len..].iter().zip(&b[len..]).take_while(|(a, b)| a == b).count()
 }

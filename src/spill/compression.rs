@@ -92,7 +92,8 @@ fn append_around(before: &[u8], len: usize, after: &[u8], block: &mut ByteBuf) -
 
 /// Whether a frame of a job with the output codec `codec` decompresses to `len` bytes in `raw`.
 pub fn decompress(codec: Codec, compressed: &[u8], len: usize, raw: &mut ByteBuf) -> Result<bool> {
-    let Some((block, before, block_len, after)) = split(compressed) else { return Ok(false) };
+    let parts = split(compressed).filter(|&(_, _, block_len, _)| block_len <= 2 * len);
+    let Some((block, before, block_len, after)) = parts else { return Ok(false) };
     raw.clear();
     raw.extend(before)?;
     let room = &mut raw.spare(block_len + after.len())?[..block_len];
