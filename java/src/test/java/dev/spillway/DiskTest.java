@@ -21,6 +21,7 @@ import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Executors;
@@ -36,6 +37,8 @@ import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapred.YarnOutputFiles;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskID;
+import org.apache.hadoop.util.DiskChecker.DiskErrorException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -176,6 +179,50 @@ class DiskTest {
   @Test
   void peakDiskBytesWrittenAndRequestsAreNearStocks(@TempDir Path folder) throws Exception {
     assertContains(new ChildJvm(folder).run(DiskTest.class.getName()), "all are near stock");
+  }
+
+  /** Notes each request that it grants, and has no room for one above its limit. */
+  public static final class SmallDisk extends YarnOutputFiles {
+    static final String LIMIT = "test.largest.request";
+    static final List<Long> GRANTED = new ArrayList<>();
+
+    @Override
+    public org.apache.hadoop.fs.Path getInputFileForWrite(TaskID map, long size)
+        throws IOException {
+      if (size > getConf().getLong(LIMIT, 0)) {
+        throw new DiskErrorException("no room");
+      }
+      GRANTED.add(size);
+      return super.getInputFileForWrite(map, size);
+    }
+  }
+
+  @Test
+  void aReducerAsksForTheRoomOfSeveralSegmentsOrElseOfOne() throws Exception {
+    try (MapOutputs maps = new MapOutputs(Outcome.job(Text.class, 1))) {
+      maps.add(1, 500, Awkward::text).repeatUpTo(16);
+      long segment = maps.files.get(0).toFile().length();
+      assertEquals(
+          Arrays.asList(segment, segment, 2 * segment, 4 * segment, 8 * segment),
+          requestsOfReducer(maps, Long.MAX_VALUE));
+      assertEquals(Collections.nCopies(16, segment), requestsOfReducer(maps, segment));
+    }
+  }
+
+  private static List<Long> requestsOfReducer(MapOutputs maps, long limit) throws Exception {
+    SmallDisk.GRANTED.clear();
+    try (ReduceTaskRig rig =
+        new ReduceTaskRig(
+            maps,
+            MRJobConfig.SHUFFLE_MEMORY_LIMIT_PERCENT,
+            "0",
+            MRConfig.TASK_LOCAL_OUTPUT_CLASS,
+            SmallDisk.class.getName(),
+            SmallDisk.LIMIT,
+            "" + limit)) {
+      assertEquals(16 * 500, rig.run(ReduceTaskRig.SPILLWAY).size());
+    }
+    return SmallDisk.GRANTED;
   }
 
   @Test
