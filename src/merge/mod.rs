@@ -51,6 +51,7 @@ impl Merger {
         if sources.len() == 1 {
             return Ok(relay(sources.remove(0)));
         }
+        // A code can name only so many inputs, and a reducer may hold more tiny segments than that.
         if sources.len() > code::TAGS && !matches!(self.order.method(), Method::Host) {
             let later = self.merge(sources.split_off(sources.len() / 2))?;
             sources = vec![self.merge(sources)?, later];

@@ -1,26 +1,17 @@
 //! How spills are compressed: by a fast codec whose ratio is close to the job's own, and only as
 //! far as it takes to stay within 1.5 times stock's disk.
 
-use byteorder::{ByteOrder, LE};
-
+use super::compressed_frame::append_around;
 use crate::codec::{RawCodec, failure, started};
 use crate::config::Codec;
 use crate::error::Result;
 use crate::memory::ByteBuf;
-use crate::stream::ReceivedBlock;
 
 /// Smaller frames compress worse than stock's blocks, which would use the allowance up.
 const LEAST_RAW_FRAME: usize = 48 << 10;
 
 /// At least one frame in this many is compressed, to keep the estimate current.
 const SAMPLE_EVERY: u64 = 16;
-
-/// A received block is stored if no more than this part of its size must be stored raw beside it.
-const RAW_BESIDE_BLOCK: usize = 8;
-
-/// A compressed frame is a block, the raw bytes before and after the block's, and these three lengths:
-/// of the bytes before, of what the block decompresses to, and of the bytes after.
-type Trailer = [u8; 12];
 
 pub enum FrameCodec {
     Uncompressed,
@@ -63,56 +54,6 @@ impl FrameCodec {
         append_around(&[], raw.len(), &[], compressed)?;
         Ok(compressed.len() < raw.len())
     }
-}
-
-/// Like `FrameCodec::compress`, if `block` holds nearly all of the first `records` bytes of `raw` and
-/// little else.
-pub fn reuse(
-    block: &ReceivedBlock,
-    raw: &[u8],
-    records: usize,
-    compressed: &mut ByteBuf,
-) -> Result<bool> {
-    let place = &block.place;
-    let beside = place.start + place.end.abs_diff(records);
-    if place.is_empty() || beside > place.len() / RAW_BESIDE_BLOCK {
-        return Ok(false);
-    }
-    compressed.clear();
-    compressed.extend(&block.bytes)?;
-    append_around(&raw[..place.start], place.len(), &raw[records.min(place.end)..], compressed)?;
-    Ok(compressed.len() < raw.len())
-}
-
-fn append_around(before: &[u8], len: usize, after: &[u8], block: &mut ByteBuf) -> Result<()> {
-    let mut trailer = Trailer::default();
-    LE::write_u32_into(&[before.len(), len, after.len()].map(|len| len as u32), &mut trailer);
-    [before, after, &trailer].into_iter().try_for_each(|part| block.extend(part))
-}
-
-/// Whether a frame of a job with the output codec `codec` decompresses to `len` bytes in `raw`.
-pub fn decompress(codec: Codec, compressed: &[u8], len: usize, raw: &mut ByteBuf) -> Result<bool> {
-    let parts = split(compressed).filter(|&(_, _, block_len, _)| block_len <= 2 * len);
-    let Some((block, before, block_len, after)) = parts else { return Ok(false) };
-    raw.clear();
-    raw.extend(before)?;
-    let room = &mut raw.spare(block_len + after.len())?[..block_len];
-    let filled = match RawCodec::of(codec) {
-        Some(fast) => fast.decompress(block, room),
-        None => started(zstd::zstd_safe::DCtx::create)?.decompress(room, block).ok(),
-    };
-    raw.advance(len.saturating_sub(before.len() + after.len()).min(block_len));
-    raw.extend(after)?;
-    Ok(filled == Some(block_len) && raw.len() == len)
-}
-
-/// Undoes `append_around`.
-fn split(compressed: &[u8]) -> Option<(&[u8], &[u8], usize, &[u8])> {
-    let (mut block, trailer): (_, &Trailer) = compressed.split_last_chunk()?;
-    let [before, len, after] = [0, 4, 8].map(|at| LE::read_u32(&trailer[at..]) as usize);
-    let after = block.split_off(block.len().checked_sub(after)?..)?;
-    let before = block.split_off(block.len().checked_sub(before)?..)?;
-    Some((block, before, len, after))
 }
 
 /// Decides which frames of one spill stay raw. Snappy and LZ4 cost several times what writing the

@@ -1,5 +1,6 @@
 //! Sorted runs that wait for a merge, on disk or in memory. `docs/architecture.md` draws the format.
 
+mod compressed_frame;
 mod compression;
 mod deleter;
 mod frame;

@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use super::SpillStore;
-use super::compression::decompress;
+use super::compressed_frame::decompress;
 use super::frame::{Extent, FrameSize, Frames, Header};
 use crate::config::Codec;
 use crate::error::{Error, Result};

@@ -5,7 +5,8 @@ use std::mem;
 use std::path::PathBuf;
 
 use super::SpillStore;
-use super::compression::{FrameCodec, reuse};
+use super::compressed_frame::reuse;
+use super::compression::FrameCodec;
 use super::frame::{Extent, FrameSize, Frames};
 use super::store::SMALL_FILE;
 use crate::error::Result;
