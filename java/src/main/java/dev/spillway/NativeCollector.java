@@ -2,12 +2,12 @@ package dev.spillway;
 
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.record.RecordBatch;
+import dev.spillway.internal.task.ProgressFlag;
 import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
-import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
@@ -18,7 +18,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(TaskContext.MAP_LOG);
 
   private final TaskContext task;
-  private final Reporter reporter;
+  private final ProgressFlag reporter;
   private final Class<?> keyClass;
   private final Class<?> valueClass;
   private final int partitions;
@@ -38,7 +38,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   NativeCollector(TaskPlan plan, int bufferMb, HeapLoan loan, TaskContext task) throws IOException {
     this.task = task;
     this.loan = loan;
-    reporter = task.reporter;
+    reporter = new ProgressFlag(task.reporter);
     keyClass = plan.types.keyClass;
     valueClass = plan.types.valueClass;
     partitions = plan.settings.partitions;
