@@ -102,7 +102,7 @@ impl Interner {
                         Lookup::Free(free) => {
                             let key = record.key_in(batch);
                             cost += PARTITION_SIZE + Record::MAX_HEADER + key.len() + slot_size;
-                            cost += ENTRY_SIZE + store.prepare_sort_key(key, order)?;
+                            cost += ENTRY_SIZE + store.prepare_sort_key(batch, record, order)?;
                             if cost > room {
                                 break 'batch;
                             }

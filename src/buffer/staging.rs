@@ -3,12 +3,18 @@
 //! A partition's records then lie in a few long stretches, so that sorting and gathering them reads
 //! each cache line once and touches few pages.
 
+use std::ops::Range;
+
 use crate::error::Result;
-use crate::memory::{ByteBuf, copy_short};
-use crate::record::vint;
+use crate::memory::{SHORT, append, copy_short};
+use crate::order::KeyOrder;
+use crate::record::{Record, vint};
 
 /// With more partitions than this, a batch has too few records of each to form a stretch.
 const MAX_CLUSTERED: usize = 1024;
+
+/// Room for more sort keys than this was made for a large key, and is not kept.
+const KEPT_SORT_KEYS: usize = 512 << 10;
 
 #[derive(Clone, Copy, Default)]
 struct Item {
@@ -24,39 +30,44 @@ pub struct Staging {
     items: Vec<Item>,
     order: Vec<u32>,
     next_place: Vec<u32>,
-    /// Each after its length.
-    sort_keys: ByteBuf,
+    sort_keys: Vec<u8>,
 }
 
 impl Staging {
-    /// Stages `len` bytes from `start` in the batch.
+    /// Builds the sort key of `record`, and returns its place for `push`.
     #[inline(always)]
-    pub fn push(
+    pub fn add_sort_key(
         &mut self,
-        partition: u32,
-        start: usize,
-        len: usize,
-        sort_key: Option<&[u8]>,
-    ) -> Result<()> {
-        let sort_key_start = self.sort_keys.len();
-        if let Some(sort_key) = sort_key {
-            let header =
-                vint::write_length(self.sort_keys.spare(vint::MAX_LENGTH_SIZE)?, 0, sort_key.len());
-            self.sort_keys.advance(header);
-            self.sort_keys.extend(sort_key)?;
-        }
+        batch: &[u8],
+        record: Record,
+        order: &KeyOrder,
+    ) -> Result<Range<usize>> {
+        let start = self.sort_keys.len();
+        order.admit(batch, record, &mut self.sort_keys)?;
+        Ok(start..self.sort_keys.len())
+    }
+
+    /// Stages the record at `place` in the batch.
+    #[inline(always)]
+    pub fn push(&mut self, partition: u32, place: Range<usize>, sort_key: Range<usize>) {
         self.items.push(Item {
             partition,
-            start: start as u32,
-            len: len as u32,
-            sort_key_start: sort_key_start as u32,
-            sort_key_len: (self.sort_keys.len() - sort_key_start) as u32,
+            start: place.start as u32,
+            len: (place.end - place.start) as u32,
+            sort_key_start: sort_key.start as u32,
+            sort_key_len: (sort_key.end - sort_key.start) as u32,
         });
-        Ok(())
     }
 
     /// Moves what is staged to the start of `to`, and returns its length.
-    pub fn drain(&mut self, batch: &[u8], partitions: usize, to: &mut [u8]) -> usize {
+    pub fn drain(
+        &mut self,
+        batch: &[u8],
+        partitions: usize,
+        has_sort_keys: bool,
+        to: &mut [u8],
+    ) -> Result<usize> {
+        append(&mut self.sort_keys, &[0; SHORT])?;
         self.order.clear();
         self.order.extend(0..self.items.len() as u32);
         if (2..=MAX_CLUSTERED).contains(&partitions) {
@@ -67,15 +78,17 @@ impl Staging {
             let item = self.items[index as usize];
             copy_short(&mut to[len..], &batch[item.start as usize..], item.len as usize);
             len += item.len as usize;
-            if item.sort_key_len > 0 {
-                let sort_key = &self.sort_keys.padded()[item.sort_key_start as usize..];
+            if has_sort_keys {
+                let sort_key = &self.sort_keys[item.sort_key_start as usize..];
+                len = vint::write_length(to, len, item.sort_key_len as usize);
                 copy_short(&mut to[len..], sort_key, item.sort_key_len as usize);
                 len += item.sort_key_len as usize;
             }
         }
         self.items.clear();
-        self.sort_keys.reset(4 * batch.len().min(1 << 18));
-        len
+        self.sort_keys.clear();
+        self.sort_keys.shrink_to(KEPT_SORT_KEYS);
+        Ok(len)
     }
 
     fn cluster(&mut self, partitions: usize) {

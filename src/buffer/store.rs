@@ -130,30 +130,37 @@ impl Store {
         while taken < batch.len() {
             let (partition, record) = batch::read(batch, taken, self.partitions())?;
             let size = record.end - taken;
-            let sort_key_size = self.prepare_sort_key(record.key_in(batch), order)?;
+            let sort_key = if self.has_sort_keys {
+                Some(self.staging.add_sort_key(batch, record, order)?)
+            } else {
+                None
+            };
+            let sort_key_size = sort_key.as_ref().map_or(0, |place| with_length(place.len()));
             let Some(rest) = room.checked_sub(size + sort_key_size + ENTRY_SIZE) else { break };
-            self.staging.push(
-                partition,
-                taken,
-                size,
-                self.has_sort_keys.then_some(&self.sort_key),
-            )?;
+            self.staging.push(partition, taken..record.end, sort_key.unwrap_or_default());
             self.partition_counts[partition as usize] += 1;
             (room, taken, count) = (rest, record.end, count + 1);
         }
-        self.len += self.staging.drain(batch, self.partitions(), &mut self.region[self.len..]);
+        let (partitions, to) = (self.partitions(), &mut self.region[self.len..]);
+        self.len += self.staging.drain(batch, partitions, self.has_sort_keys, to)?;
         self.count += count;
         Ok(taken)
     }
 
     /// Builds the sort key of the next record, and returns the room that it needs.
     #[inline(always)]
-    pub(super) fn prepare_sort_key(&mut self, key: &[u8], order: &KeyOrder) -> Result<usize> {
+    pub(super) fn prepare_sort_key(
+        &mut self,
+        batch: &[u8],
+        record: Record,
+        order: &KeyOrder,
+    ) -> Result<usize> {
         if !self.has_sort_keys {
             return Ok(0);
         }
-        order.admit(key, &mut self.sort_key)?;
-        Ok(self.sort_key.len() + if self.sort_key.len() < 0x80 { 1 } else { vint::MAX_LENGTH_SIZE })
+        self.sort_key.clear();
+        order.admit(batch, record, &mut self.sort_key)?;
+        Ok(with_length(self.sort_key.len()))
     }
 
     /// Adds `key`, whose sort key has been prepared, with a value of zeros.
@@ -203,4 +210,10 @@ impl Store {
             spare,
         })
     }
+}
+
+/// The most that a sort key of `len` bytes takes after its record.
+#[inline(always)]
+fn with_length(len: usize) -> usize {
+    len + if len < 0x80 { 1 } else { vint::MAX_LENGTH_SIZE }
 }

@@ -133,7 +133,7 @@ impl Round {
 pub fn spill_alone(task: &Task, batch: &[u8]) -> Result<(Run, usize)> {
     let (partition, record) = batch::read(batch, 0, task.config.partitions as usize)?;
     if task.order.screens_keys() {
-        task.order.admit(record.key_in(batch), &mut Vec::new())?;
+        task.order.admit(batch, record, &mut Vec::new())?;
     }
     let source = Box::new(OneRecord { partition, bytes: &batch[record.start..record.end] });
     Ok((SortedStream::new(task, source, record.len() as u64).spill()?, record.end))

@@ -77,7 +77,8 @@ impl Exchange<'_, '_> {
             (self.merged_by.filter(|order| order.screens_keys()), Vec::new());
         Record::for_each(records, |record| {
             if let Some(order) = admitted_to {
-                order.admit(record.key_in(records), &mut sort_key)?;
+                sort_key.clear();
+                order.admit(records, record, &mut sort_key)?;
             }
             self.chunk.data.extend_prefix(&records[record.start..], record.len())?;
             self.chunk.mark(self.partition, 1);

@@ -11,7 +11,7 @@ mod vacate;
 
 pub use byte_buf::ByteBuf;
 pub use compare::common_prefix;
-pub use copy::{copy_exact, copy_short, window};
+pub use copy::{SHORT, copy_exact, copy_short, push_array, push_first, window};
 pub use fallible::{append, reserve, zeroed};
 pub use prefetch::{prefetch, prefetch_stream};
 pub use region::Region;

@@ -206,7 +206,7 @@ fn encode_keys(
         prefetch_stream(records, at);
         let record = Record::read(records, at)?;
         // Only under a guess can a key fail to fit, and then the check decides.
-        field.encode(record.key_in(records), encoded)?;
+        field.encode_record(records, record, encoded)?;
         (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
     }
     // Lets the last key be read a whole word at a time.

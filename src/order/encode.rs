@@ -7,13 +7,24 @@ use super::sort_key::{
     push_short_string, push_string,
 };
 use crate::error::Result;
-use crate::memory::reserve;
-use crate::record::vint;
+use crate::memory::{push_array, reserve};
+use crate::record::{Record, vint};
 
 /// What escapes and markers make of one byte of a long key.
 const MAX_GROWTH: usize = 3;
 
 impl Field {
+    /// `encode` for the key of `record`. It is faster when `bytes` goes on beyond that.
+    #[inline(always)]
+    pub fn encode_record(&self, bytes: &[u8], record: Record, out: &mut Vec<u8>) -> Result<bool> {
+        if let Some(flat) = &self.flat
+            && flat.encode(&bytes[record.key..], record.key_len(), out)
+        {
+            return Ok(true);
+        }
+        self.encode(record.key_in(bytes), out)
+    }
+
     /// Appends the sort key of `key` as far as the key fits, and returns whether all of it does.
     #[inline]
     pub fn encode(&self, key: &[u8], out: &mut Vec<u8>) -> Result<bool> {
@@ -82,7 +93,7 @@ impl<'a> Encoder<'a> {
             }
             Kind::Signed(8) => {
                 let number = i64::from_be_bytes(self.array()?);
-                self.out.extend_from_slice(&(number ^ i64::MIN).to_be_bytes());
+                push_array((number ^ i64::MIN).to_be_bytes(), self.out);
             }
             Kind::Signed(width) => {
                 let (bytes, start) = (self.take(*width)?, self.out.len());

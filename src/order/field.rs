@@ -3,6 +3,7 @@
 //! The host sends it as integers: `kind, flags, arguments`, a container's fields after it.
 
 use super::delimited::{Delimited, Part};
+use super::flat::FlatKey;
 use super::pig::{PigComparator, PigKey};
 
 const DESCENDING: i32 = 1;
@@ -52,6 +53,8 @@ pub struct Field {
     pub(super) is_utf16: bool,
     /// The field is there only if the last flag has this value.
     pub(super) condition: Option<bool>,
+    /// Only a whole key may have this shortcut.
+    pub(super) flat: Option<FlatKey>,
 }
 
 pub(super) enum Kind {
@@ -94,7 +97,7 @@ impl Field {
     pub fn parse(description: &[i32]) -> Option<Self> {
         let mut words = Words(description.iter());
         let field = words.field(0)?;
-        words.0.next().is_none().then_some(field)
+        words.0.next().is_none().then(|| Self { flat: FlatKey::of(&field), ..field })
     }
 }
 
@@ -157,6 +160,7 @@ impl Words<'_> {
             skipped: has(SKIPPED),
             is_utf16: has(UTF16),
             condition: has(IF_SET | IF_CLEAR).then(|| has(IF_SET)),
+            flat: None,
         })
     }
 

@@ -5,6 +5,7 @@ mod check;
 mod delimited;
 mod encode;
 mod field;
+mod flat;
 mod pig;
 pub mod prefix;
 mod sample;
@@ -22,6 +23,7 @@ use crate::record::{Record, vint};
 pub use check::{Check, are_same};
 pub use field::Field;
 use field::Kind;
+pub use flat::FlatKey;
 pub use sample::{Sample, WORTH_A_GUESS};
 use winners::MergeNumbers;
 pub use winners::Winners;
@@ -151,14 +153,13 @@ impl KeyOrder {
         self.stores_sort_keys() && !self.is_guess()
     }
 
-    /// Builds the sort key of `key`. A key that does not fit a known order hands the task to the host's
+    /// Appends the sort key of `record`. A key that does not fit a known order hands the task to the host's
     /// comparator. Under a guess it keeps what fits, and the check decides.
-    #[inline]
-    pub fn admit(&self, key: &[u8], sort_key: &mut Vec<u8>) -> Result<()> {
-        sort_key.clear();
+    #[inline(always)]
+    pub fn admit(&self, bytes: &[u8], record: Record, sort_key: &mut Vec<u8>) -> Result<()> {
         match self.native_field() {
-            Some(field) if !field.encode(key, sort_key)? && !self.is_guess() => {
-                self.hand_over(&[key])
+            Some(field) if !field.encode_record(bytes, record, sort_key)? && !self.is_guess() => {
+                self.hand_over(&[record.key_in(bytes)])
             }
             _ => Ok(()),
         }

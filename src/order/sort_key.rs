@@ -3,6 +3,21 @@
 
 use byteorder::{ByteOrder, LE};
 
+use crate::memory::{push_array, push_first};
+
+const ONES: u64 = u64::MAX / 0xff;
+pub const HIGH_BITS: u64 = 0x80 * ONES;
+
+/// For each length of a short string, the masks of its bytes in two words.
+pub const STRING_MASKS: [[u64; 2]; 16] = {
+    let (mut masks, mut len) = ([[0; 2]; 16], 0);
+    while len < masks.len() {
+        let mask = (1u128 << (8 * len)) - 1;
+        (masks[len], len) = ([mask as u64, (mask >> 64) as u64], len + 1);
+    }
+    masks
+};
+
 #[inline(always)]
 pub fn invert(bytes: &mut [u8]) {
     match <&mut [u8; 8]>::try_from(&mut *bytes) {
@@ -26,19 +41,25 @@ pub fn push_string(bytes: &[u8], out: &mut Vec<u8>) {
 /// longer string, and one that needs escapes.
 #[inline(always)]
 pub fn push_short_string(ahead: &[u8], len: usize, out: &mut Vec<u8>) -> bool {
-    const ONES: u128 = u128::MAX / 0xff;
-    let (Some(first), true) = (ahead.first_chunk(), len < size_of::<u128>()) else { return false };
+    let (Some(first), Some(masks)) = (ahead.first_chunk(), STRING_MASKS.get(len)) else {
+        return false;
+    };
     // The second word is read from where it still fits, and shifted into place.
     let second_at = (ahead.len() - 8).min(8);
-    let second = u128::from(LE::read_u64(&ahead[second_at..])) << (8 * second_at);
-    let (bytes, mask) = (u128::from(u64::from_le_bytes(*first)) | second, (1 << (8 * len)) - 1);
-    let is_plain = bytes.wrapping_sub(2 * ONES) & !bytes & (0x80 * ONES) & mask == 0;
+    let second = LE::read_u64(&ahead[second_at..]).unbounded_shr(8 * (8 - second_at as u32));
+    let words = [u64::from_le_bytes(*first), second];
+    let is_plain = (below_two(words[0]) & masks[0] | below_two(words[1]) & masks[1]) == 0;
     if is_plain {
-        let end = out.len() + len + 1;
-        out.extend_from_slice(&(bytes & mask).to_le_bytes());
-        out.truncate(end);
+        let bytes = u128::from(words[1] & masks[1]) << 64 | u128::from(words[0] & masks[0]);
+        push_first(len + 1, bytes.to_le_bytes(), out);
     }
     is_plain
+}
+
+/// Has the high bit of the first byte that is 0 or 1, and of no byte before it.
+#[inline(always)]
+pub fn below_two(word: u64) -> u64 {
+    word.wrapping_sub(2 * ONES) & !word & HIGH_BITS
 }
 
 fn push_escaped(byte: u8, out: &mut Vec<u8>) {
@@ -76,19 +97,17 @@ pub fn push_integer(value: i64, out: &mut Vec<u8>) {
     }
     let unused = (if value < 0 { !value } else { value }).leading_zeros() as u8 / 8;
     out.push(if value < 0 { unused } else { u8::MAX - unused });
-    let end = out.len() + 8 - usize::from(unused);
-    out.extend_from_slice(&(value << (8 * unused)).to_be_bytes());
-    out.truncate(end);
+    push_first(8 - usize::from(unused), (value << (8 * unused)).to_be_bytes(), out);
 }
 
 /// As Java's `Double.compare`: -0.0 below 0.0, and all NaNs equal and last.
 #[inline(always)]
 pub fn push_double(value: f64, out: &mut Vec<u8>) {
     let bits = if value.is_nan() { i64::MAX } else { value.to_bits() as i64 };
-    out.extend_from_slice(&(bits ^ (bits >> 63 | i64::MIN)).to_be_bytes());
+    push_array((bits ^ (bits >> 63 | i64::MIN)).to_be_bytes(), out);
 }
 
 pub fn push_float(value: f32, out: &mut Vec<u8>) {
     let bits = if value.is_nan() { i32::MAX } else { value.to_bits() as i32 };
-    out.extend_from_slice(&(bits ^ (bits >> 31 | i32::MIN)).to_be_bytes());
+    push_array((bits ^ (bits >> 31 | i32::MIN)).to_be_bytes(), out);
 }

@@ -109,7 +109,8 @@ impl<'a> Parser<'a> {
         let (mut at, mut records, admits) = (0, 0, self.order.screens_keys());
         while let Ok(record) = Record::read(data, at) {
             if admits {
-                self.order.admit(record.key_in(data), &mut self.sort_key)?;
+                self.sort_key.clear();
+                self.order.admit(data, record, &mut self.sort_key)?;
             }
             (at, records) = (record.end, records + 1);
         }

@@ -3,6 +3,7 @@
 mod damage;
 #[cfg(feature = "faults")]
 mod faults;
+mod flat_keys;
 mod fuzz;
 mod guesses;
 mod halves;
