@@ -13,12 +13,22 @@ import org.apache.hadoop.io.RawComparator;
  * whole JVM, so each batch holds its lock.
  */
 public final class JavaOrder {
+  /**
+   * A check keeps only two keys, so none can fill the heap, and it examines ever fewer of them. The
+   * JIT compiler then leaves the examination alone.
+   */
+  private static final int KEYS_PER_GAP_STEP = 64;
+
+  private static final int WIDEST_CHECK_GAP = 1 << 16;
+
   private final RawComparator<?> comparator;
   private final KeyWindow window = new KeyWindow();
   private final KeySlots slots;
   private final KeySorter sorter;
   private final Ticker ticker;
   private final boolean runsAreSorted;
+
+  private int checkGap = KeyObjects.EXAMINED_EVERY;
 
   /** By their numbers. */
   private final Map<Integer, WindowMerge> merges = new HashMap<>();
@@ -47,7 +57,8 @@ public final class JavaOrder {
     IntBuffer answers = KeyWindow.ints(signs);
     synchronized (comparator) {
       window.load(keys, ends);
-      slots.examine(window);
+      slots.examine(window, checkGap);
+      checkGap = Math.min(checkGap + window.count / KEYS_PER_GAP_STEP, WIDEST_CHECK_GAP);
       slots.reserve(2);
       slots.load(0, window, 0);
       for (int key = 1; key < window.count; key++) {

@@ -20,7 +20,7 @@ final class KeyObjects {
   /** The first keys are all examined, and after them one in so many. */
   private static final int FIRST_EXAMINED = 16;
 
-  private static final int EXAMINED_EVERY = 512;
+  static final int EXAMINED_EVERY = 512;
 
   /** An object may take this much, and this multiple of its serialized size. */
   private static final int OBJECT_BYTES = 1 << 10;
@@ -79,16 +79,17 @@ final class KeyObjects {
   }
 
   /**
-   * Returns false if these keys must be compared as in stock after all. This is apart from {@link
-   * #read} so that the JIT compiler does not inline it into every loop.
+   * Examines one key in {@code gap}, and returns false if these keys must be compared as in stock
+   * after all. This is apart from {@link #read} so that the JIT compiler does not inline it into
+   * every loop.
    */
-  boolean mayKeep(KeyWindow window) {
-    int key = untilExamined;
+  boolean mayKeep(KeyWindow window, int gap) {
+    int key = Math.min(untilExamined, gap);
     while (key < window.count) {
       if (!mayBeKept(window, key)) {
         return false;
       }
-      key += ++examined < FIRST_EXAMINED ? 1 : EXAMINED_EVERY;
+      key += ++examined < FIRST_EXAMINED ? 1 : gap;
     }
     untilExamined = key - window.count;
     return true;

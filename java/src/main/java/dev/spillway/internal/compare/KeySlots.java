@@ -39,7 +39,11 @@ final class KeySlots {
 
   /** Each window passes here before any of its keys is loaded. */
   void examine(KeyWindow window) {
-    if (objects != null && !objects.mayKeep(window)) {
+    examine(window, KeyObjects.EXAMINED_EVERY);
+  }
+
+  void examine(KeyWindow window, int gap) {
+    if (objects != null && !objects.mayKeep(window, gap)) {
       objects = null;
     }
   }
