@@ -1,7 +1,8 @@
 //! The final merge on two threads, and the disk that it needs.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::os::unix::fs::MetadataExt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 use std::{fs, thread};
@@ -91,17 +92,20 @@ fn peak_disk(codec: Codec, filler: usize) -> f64 {
     let mut job = roomy_job(Order::Text, 60_000);
     job.config.codec = codec;
     job.records.iter_mut().for_each(|record| record.value.resize(filler, 0));
-    let (peak, folder) = (Arc::new(AtomicU64::new(0)), job.host.folder.path().to_owned());
+    let (peak, folder) = (Arc::new(Mutex::new(0)), job.host.folder.path().to_owned());
     let seen = peak.clone();
     job.host_mut().hook = Arc::new(move |_| {
+        // The lock stops the other half at its next report, so no byte counts in two files.
+        let mut peak = peak.lock().unwrap();
         let files = fs::read_dir(&folder).unwrap().filter_map(|file| file.ok()?.metadata().ok());
-        peak.fetch_max(files.map(|file| file.len()).sum(), SeqCst);
+        // A length would include the hole before the output's upper half.
+        *peak = files.map(|file| 512 * file.blocks()).sum::<u64>().max(*peak);
         Ok(())
     });
     let output = job.run().unwrap();
     job.check_output();
     assert!(job.spills() > 3);
-    seen.load(SeqCst) as f64 / output as f64
+    *seen.lock().unwrap() as f64 / output as f64
 }
 
 #[test]
