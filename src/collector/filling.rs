@@ -275,6 +275,8 @@ impl Filling {
         self.check_spill_limit(task)?;
         self.round.sort_ahead(task, || handoff.is_spilling())?;
         let spare = handoff.take_spare(&task.monitor)?;
+        // This is quick, and leaves their memory to the next round while the buffer is being sorted.
+        handoff.spilled(self.round.spill_runs(task)?, None);
         let buffer = spare.map_or_else(|| task.new_buffer(task.budget.later_buffer), Ok)?;
         let mut full = mem::replace(&mut self.round, Round::new(buffer));
         self.spilling = full.memory(task);

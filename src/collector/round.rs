@@ -14,7 +14,8 @@ use crate::stream::{Chunk, Source};
 
 pub struct Round {
     pub buffer: Buffer,
-    /// Earlier records that the buffer had no room for. The host's combiner has not seen them.
+    /// Earlier records that the buffer had no room for. The host's combiner has not seen them, and
+    /// without one they are all in memory.
     pub runs: Vec<Run>,
     /// The numbers of the large values that are in memory.
     large_values: Vec<u64>,
@@ -104,19 +105,22 @@ impl Round {
         Ok(())
     }
 
+    /// Writes its runs as they are, unless a combiner must see them. Merging them would only add a pass.
+    pub fn spill_runs(&mut self, task: &Task) -> Result<Vec<Run>> {
+        if task.config.combine != Combine::None {
+            return Ok(Vec::new());
+        }
+        let spill = |run: Run| {
+            self.held -= run.stored_size() as usize;
+            task.merger.merge_to_disk(vec![run])
+        };
+        mem::take(&mut self.runs).into_iter().map(spill).collect()
+    }
+
     /// Writes all its records, as the job's combiner leaves them.
     pub fn spill(&mut self, task: &Task) -> Result<Vec<Run>> {
         self.narrow(task)?;
-        let mut spills = Vec::new();
-        if task.config.combine == Combine::None {
-            // Merging them now would only add a pass.
-            for run in mem::take(&mut self.runs) {
-                spills.push(match run {
-                    Run::Held(_) => task.merger.merge_to_disk(vec![run])?,
-                    Run::Spilled(_) => run,
-                });
-            }
-        }
+        let mut spills = self.spill_runs(task)?;
         if !self.is_empty() {
             let plan = SortPlan { head_start: self.head_start.take(), ..task.sort_plan() };
             let last = SortedBuffer::planned(task, &mut self.buffer, &plan)?;
