@@ -78,11 +78,8 @@ impl Merger {
 
     /// What a merge needs for `run`.
     pub fn reader_memory_of(&self, run: &Run) -> usize {
-        // Most orders keep each run's current key apart, and a chunk's excess may be one large key.
-        let key_copies = if self.order.keys_may_tie() { 3 } else { 0 };
-        run.reader_memory()
-            + INPUT_MEMORY
-            + key_copies * run.largest_chunk().saturating_sub(self.chunk())
+        let excess = run.largest_chunk().saturating_sub(self.chunk());
+        run.reader_memory() + INPUT_MEMORY + key_copies(&self.order) * excess
     }
 
     pub fn reader_memory(&self, runs: &[Run]) -> Vec<usize> {
@@ -105,4 +102,10 @@ impl Merger {
         let mut merged = self.merge(runs.into_iter().map(Run::into_source).collect())?;
         Spill::write(&self.spills, size, |sink| drain(&mut *merged, sink, self.chunk()))
     }
+}
+
+/// How often a merge may copy what a chunk has beyond its usual size. That may be one large key, and
+/// most orders keep each run's current key apart.
+pub fn key_copies(order: &KeyOrder) -> usize {
+    if order.keys_may_tie() { 3 } else { 0 }
 }

@@ -1,7 +1,8 @@
 //! Divides the memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
 
 use crate::config::{Config, OrderSource};
-use crate::merge::{INPUT_MEMORY, MergeLimits};
+use crate::merge::{INPUT_MEMORY, MergeLimits, key_copies};
+use crate::order::KeyOrder;
 
 const MIN_CHUNK: usize = 4 << 10;
 const MAX_CHUNK: usize = 128 << 10;
@@ -23,14 +24,16 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(config: &Config, maps: usize) -> Self {
+    pub fn new(config: &Config, order: &KeyOrder, maps: usize) -> Self {
         let host = config.memory / 4;
         let readers =
             config.memory - if config.order_source == OrderSource::Exact { 0 } else { host };
         // A reader holds a chunk, which may grow by a quarter.
         let each = (readers / maps.clamp(1, WIDE_MERGE)).saturating_sub(INPUT_MEMORY);
-        let largest_chunk = each / 5 * 4;
-        let chunk = 1 << largest_chunk.clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
+        let chunk = 1 << (each / 5 * 4).clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
+        // This solves the sum in `Merger::reader_memory_of` for a run's largest chunk.
+        let copies = key_copies(order);
+        let largest_chunk = (each + copies * chunk) / (5 + 4 * copies) * 4;
         let width = (readers / (chunk / 4 * 5 + INPUT_MEMORY)).max(2);
         Self { chunk, largest_chunk, host, kept: config.memory / 4, width, readers }
     }

@@ -89,7 +89,8 @@ pub struct Shuffle {
 
 impl Shuffle {
     pub fn new(config: &Config, maps: usize, host: Arc<dyn Host>) -> Result<Self> {
-        let (budget, monitor) = (Budget::new(config, maps), Monitor::new(host.clone()));
+        let order = Arc::new(KeyOrder::new(config, host.clone())?);
+        let (budget, monitor) = (Budget::new(config, &order, maps), Monitor::new(host.clone()));
         let settings = SpillSettings {
             codec: config.codec,
             raw_allowance: RAW_ALLOWANCE,
@@ -100,7 +101,6 @@ impl Shuffle {
             middle: None,
         };
         let spills = SpillStore::new(settings, host.clone(), monitor.clone())?;
-        let order = Arc::new(KeyOrder::new(config, host.clone())?);
         Ok(Self {
             codec: config.codec,
             maps,

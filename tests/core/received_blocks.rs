@@ -69,3 +69,16 @@ fn long_records_may_lie_across_blocks() {
         assert!(share_stored(&reduce) > 0.0);
     }
 }
+
+#[test]
+fn large_blocks_cause_no_second_pass() {
+    for maps in [6, 14] {
+        let mut job = plain_job(Order::Declared, 4000 * maps);
+        job.records.iter_mut().for_each(|record| record.value.resize(100, 0));
+        (job.config.codec, job.config.memory) = (Codec::Lz4 { reader_buffer: 1 << 18 }, 32 << 20);
+        let mut reduce = Reduce::of(job, maps as usize);
+        reduce.config.memory = 8 << 20;
+        assert_eq!(share_stored(&reduce) > 0.9, maps == 6);
+        assert_eq!(reduce.host.work.lock().unwrap().records_written, u64::from(4000 * maps));
+    }
+}
