@@ -14,7 +14,9 @@ import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.ProcessStatus;
 import java.io.File;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,8 +51,11 @@ class LeakTest {
     runTasks(WARM_UP, tasks);
     long residentKb = ProcessStatus.get("VmRSS");
     long threads = ProcessStatus.get("Threads");
-    int descriptors = new File("/proc/self/fd").list().length;
+    int descriptors = openFiles().size();
     runTasks(TASKS, tasks);
+    // All of the tasks' files have been deleted by now.
+    List<String> open = openFiles();
+    assertTrue(open.stream().noneMatch(file -> file.endsWith("(deleted)")), "files: " + open);
     assertTrue(
         ProcessStatus.get("VmRSS") < residentKb + 12 * TASKS,
         "resident: " + residentKb + ", " + ProcessStatus.get("VmRSS"));
@@ -59,10 +64,27 @@ class LeakTest {
       Thread.sleep(100);
     }
     assertTrue(ProcessStatus.get("Threads") <= threads + 1, "threads");
-    assertTrue(new File("/proc/self/fd").list().length <= descriptors, "descriptors");
+    // The JVM's own threads open a file for a moment now and then.
+    for (int wait = 0; wait < 5 && open.size() > descriptors; wait++) {
+      Thread.sleep(100);
+      open = openFiles();
+    }
+    assertTrue(open.size() <= descriptors, "descriptors: " + open);
     System.gc();
     assertTrue(tasks.stream().filter(task -> task.get() != null).count() <= 1, "reachable tasks");
     System.out.println("nothing leaked");
+  }
+
+  private static List<String> openFiles() {
+    List<String> files = new ArrayList<>();
+    for (File descriptor : new File("/proc/self/fd").listFiles()) {
+      try {
+        files.add(Files.readSymbolicLink(descriptor.toPath()).toString());
+      } catch (IOException closedSince) {
+        continue;
+      }
+    }
+    return files;
   }
 
   private static void runTasks(int count, List<WeakReference<Object>> tasks) throws Exception {
