@@ -17,10 +17,12 @@ impl Field {
     /// `encode` for the key of `record`. It is faster when `bytes` goes on beyond that.
     #[inline(always)]
     pub fn encode_record(&self, bytes: &[u8], record: Record, out: &mut Vec<u8>) -> Result<bool> {
-        if let Some(flat) = &self.flat
-            && flat.encode(&bytes[record.key..], record.key_len(), out)
-        {
-            return Ok(true);
+        if let Some(flat) = &self.flat {
+            // It writes whole words, and no more bytes than it reads.
+            reserve(out, record.key_len() + size_of::<u128>())?;
+            if flat.encode(&bytes[record.key..], record.key_len(), out) {
+                return Ok(true);
+            }
         }
         self.encode(record.key_in(bytes), out)
     }

@@ -1,6 +1,7 @@
 package dev.spillway.internal.task;
 
 import java.lang.reflect.Field;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.util.Progressable;
@@ -24,7 +25,7 @@ public final class ProgressFlag implements Progressable {
     try {
       Field flag = Task.TaskReporter.class.getDeclaredField("progressFlag");
       flag.setAccessible(true);
-      return (AtomicBoolean) flag.get(reporter);
+      return Objects.requireNonNull((AtomicBoolean) flag.get(reporter));
     } catch (ReflectiveOperationException | RuntimeException otherReporter) {
       return new AtomicBoolean();
     }
