@@ -64,10 +64,14 @@ public final class Bench {
       System.err.println("bench: " + cause + " (see --help)");
       System.exit(2);
     }
-    for (String workload : bench.workloads) {
-      bench.measure(workload);
+    try {
+      for (String workload : bench.workloads) {
+        bench.measure(workload);
+      }
+    } finally {
+      // A trial that fails hours into a run must not cost the figures before it.
+      bench.report(Paths.get(arguments[0]));
     }
-    bench.report(Paths.get(arguments[0]));
   }
 
   private void parse(Path callerFolder, Iterator<String> arguments) {
