@@ -27,6 +27,7 @@ mod wait;
 /// What the tests reach.
 #[doc(hidden)]
 pub mod testing {
+    pub use crate::codec::DECOMPRESSED_FOR_READER;
     pub use crate::collector::{Budget, Collector};
     pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
     pub use crate::error::{Error, Result};

@@ -1,21 +1,19 @@
 //! Reads what Hadoop's codecs write. The bytes come from other machines, so no length in them decides
 //! how much is allocated.
 
-use std::io::{self, BufReader, ErrorKind, Read};
-use std::ops::Range;
+use std::io::{self, ErrorKind, Read};
 
+use super::block_reader::BlockReader;
+use super::stored_blocks::StoredBlocks;
 use super::{RawCodec, started};
 use crate::config::Codec;
 use crate::error::{Error, Result};
-use crate::memory::ByteBuf;
 
 /// Zstandard's window has up to 8 MB at this level and below, and up to 128 MB above.
 const LAST_USUAL_ZSTD_LEVEL: i32 = 19;
 
-const READ_SIZE: usize = 64 << 10;
-
 pub enum Decoder<'a> {
-    Blocks(BlockReader<'a>),
+    Blocks(Box<BlockReader<'a>>),
     Stream(Box<dyn Read + 'a>),
 }
 
@@ -28,15 +26,14 @@ impl Read for Decoder<'_> {
     }
 }
 
-/// The host decodes for its own codec, so those bytes pass unchanged.
-pub fn decoder<'a>(codec: Codec, stored: &'a mut dyn Read) -> Result<Decoder<'a>> {
+/// The host decodes for its own codec, so those bytes pass unchanged. A decoder that `may_share` its work
+/// may start a thread.
+pub fn decoder<'a>(codec: Codec, stored: &'a mut dyn Read, may_share: bool) -> Result<Decoder<'a>> {
     if let (Codec::Snappy { reader_buffer } | Codec::Lz4 { reader_buffer }, Some(codec)) =
         (codec, RawCodec::of(codec))
     {
-        let (group_left, compressed, raw, at) = Default::default();
-        let stored = BufReader::with_capacity(READ_SIZE, stored);
-        let blocks = BlockReader { stored, codec, reader_buffer, group_left, compressed, raw, at };
-        return Ok(Decoder::Blocks(blocks));
+        let stored = StoredBlocks::new(stored, reader_buffer);
+        return Ok(Decoder::Blocks(Box::new(BlockReader::new(stored, codec, may_share))));
     }
     started(move || {
         Ok(Decoder::Stream(match codec {
@@ -64,75 +61,4 @@ pub fn decoding_error(error: io::Error) -> Error {
         }
         Error::CorruptSegment(error.to_string())
     })
-}
-
-/// Hadoop's block stream: groups of a raw length, and then as many blocks as it takes to make that up,
-/// each after its compressed length.
-pub struct BlockReader<'a> {
-    /// Buffered, since each read of a length would be a call to Java.
-    stored: BufReader<&'a mut dyn Read>,
-    codec: RawCodec,
-    /// No block is larger, raw or compressed: Hadoop's decoder could not take it.
-    reader_buffer: usize,
-    group_left: usize,
-    compressed: ByteBuf,
-    raw: ByteBuf,
-    at: usize,
-}
-
-impl BlockReader<'_> {
-    /// The part of the current block that has not been read, after moving on to the next block if
-    /// need be. It is empty at the end of the stream.
-    pub fn unread(&mut self) -> io::Result<Range<usize>> {
-        if self.at == self.raw.len() {
-            self.read_block()?;
-        }
-        Ok(self.at..self.raw.len())
-    }
-
-    /// The current block as it arrived. The caller may exchange these bytes for others.
-    pub fn compressed(&mut self) -> &mut ByteBuf {
-        &mut self.compressed
-    }
-
-    /// 0 at the end of the stream.
-    fn read_length(&mut self) -> io::Result<usize> {
-        let mut length = [0; 4];
-        let first = self.stored.read(&mut length)?;
-        if first > 0 {
-            self.stored.read_exact(&mut length[first..])?;
-        }
-        Ok(u32::from_be_bytes(length) as usize)
-    }
-
-    fn read_block(&mut self) -> io::Result<()> {
-        self.raw.clear();
-        self.at = 0;
-        if self.group_left == 0 {
-            self.group_left = self.read_length()?;
-            if self.group_left == 0 {
-                return Ok(());
-            }
-        }
-        let len = self.read_length()?;
-        if len > self.reader_buffer {
-            return Err(io::Error::other("a block is larger than the codec's buffer"));
-        }
-        self.compressed.resize(len).map_err(io::Error::other)?;
-        self.stored.read_exact(&mut self.compressed)?;
-        self.raw.resize(self.group_left.min(self.reader_buffer)).map_err(io::Error::other)?;
-        let len = self.codec.decompress(&self.compressed, &mut self.raw).filter(|&len| len > 0);
-        let len = len.ok_or_else(|| io::Error::other("a block does not decompress"))?;
-        self.group_left -= len;
-        self.raw.resize(len).map_err(io::Error::other)
-    }
-}
-
-impl Read for BlockReader<'_> {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let unread = self.unread()?;
-        let len = (&self.raw[unread]).read(bytes)?;
-        self.at += len;
-        Ok(len)
-    }
 }

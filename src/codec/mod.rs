@@ -1,14 +1,18 @@
 //! Codecs and ciphers from libraries, in the framing that Hadoop's readers expect.
 
 mod block;
+mod block_reader;
 mod cipher;
 mod decode;
+mod decode_ahead;
 mod raw;
+mod stored_blocks;
 mod stream;
 
 pub use block::BlockStream;
 pub use cipher::{SpillKey, random};
 pub use decode::{Decoder, decoder, decoding_error};
+pub use decode_ahead::DECOMPRESSED_FOR_READER;
 pub use raw::RawCodec;
 pub use stream::started;
 

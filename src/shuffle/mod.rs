@@ -9,6 +9,7 @@ mod stored;
 
 use std::collections::HashMap;
 use std::mem;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ahead::MergeAhead;
@@ -27,7 +28,7 @@ use crate::merge::{INPUT_MEMORY, Merger};
 use crate::monitor::{Monitor, lock};
 use crate::order::{KeyOrder, Sample, WORTH_A_GUESS};
 use crate::spill::{Expander, HeldRun, LargeValues, Run, Spill, SpillSettings, SpillStore};
-use crate::stream::{Chunk, Sink, Source};
+use crate::stream::{Chunk, Sink, Source, WORTH_A_THREAD};
 
 /// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
 const RAW_ALLOWANCE: f64 = 1.35;
@@ -79,6 +80,8 @@ pub struct Shuffle {
     host: Arc<dyn Host>,
     merger: Merger,
     large_values: Arc<LargeValues>,
+    /// How many threads are in `fetch`.
+    fetchers: AtomicUsize,
     /// Gone after `close`.
     runs: Mutex<Option<Runs>>,
     ahead: Arc<MergeAhead>,
@@ -108,6 +111,7 @@ impl Shuffle {
             merger: Merger { order, spills, monitor, host_memory: budget.host },
             budget,
             host,
+            fetchers: AtomicUsize::new(0),
             runs: Mutex::new(Some(Runs::default())),
             ahead: Arc::default(),
             merged: Mutex::default(),
@@ -122,14 +126,16 @@ impl Shuffle {
     /// Reads, checks and stores a segment, on any number of threads at once, and returns a number for
     /// `commit` or `abort`. After an error nothing of it is left, and the shuffle may go on.
     pub fn fetch(&self, segment: Segment, input: &mut dyn SegmentInput) -> Result<u64> {
+        // Several fetchers keep several cores busy by themselves.
+        let is_alone = self.fetchers.fetch_add(1, Ordering::Relaxed) == 0;
         let mut large_values = Vec::new();
-        catching(|| {
+        let fetched = catching(|| {
             let is_sampled = self.merger.order.awaits_sample()
                 && !self.with_runs(|runs| runs.sample.is_full())?;
             let keys = Sample::KEYS / self.maps.clamp(1, SAMPLED_MAPS);
             let mut sample = is_sampled.then(|| Sample::new(keys, segment.raw_len as usize));
             let (run, spilled_records) =
-                self.store(segment, input, &mut large_values, &mut sample)?;
+                self.store(segment, input, is_alone, &mut large_values, &mut sample)?;
             // The job's code sees no key before its checksum has held.
             if let Some(sample) = sample {
                 self.with_runs(|runs| runs.sample.append(&sample))??;
@@ -142,14 +148,16 @@ impl Shuffle {
                     .insert(runs.last_number, Fetched { records, spilled_records, large_values });
                 runs.last_number
             })
-        })
-        .inspect_err(|_| self.discard(&large_values))
+        });
+        self.fetchers.fetch_sub(1, Ordering::Relaxed);
+        fetched.inspect_err(|_| self.discard(&large_values))
     }
 
     fn store(
         &self,
         segment: Segment,
         input: &mut dyn SegmentInput,
+        is_alone: bool,
         large_values: &mut Vec<u64>,
         sample: &mut Option<Sample>,
     ) -> Result<(Run, u64)> {
@@ -159,7 +167,8 @@ impl Shuffle {
         let mut produce = |sink: &mut dyn Sink| {
             let mut stored =
                 StoredBytes::new(input, (self.codec != Codec::Host).then_some(segment.stored_len))?;
-            let raw = decoder(self.codec, &mut stored)?;
+            let may_share = is_alone && segment.raw_len >= WORTH_A_THREAD;
+            let raw = decoder(self.codec, &mut stored, may_share)?;
             let mut parser = Parser::new(
                 raw,
                 segment.raw_len,

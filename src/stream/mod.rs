@@ -6,7 +6,7 @@ mod pipeline;
 
 pub use chunk::{Chunk, ReceivedBlock};
 pub use cursor::Cursor;
-pub use pipeline::{COMPRESSED_FOR_WRITER, write_through};
+pub use pipeline::{COMPRESSED_FOR_WRITER, WORTH_A_THREAD, write_through};
 
 use crate::error::Result;
 

@@ -13,8 +13,8 @@ use crate::monitor::{Monitor, Timer};
 /// How many chunks the sink may lag behind.
 const DEPTH: usize = 4;
 
-/// Less than this is written faster than a new thread can help with it.
-const WORTH_A_THREAD: u64 = 2 << 20;
+/// Fewer bytes than this are dealt with faster than a new thread can help with them.
+pub const WORTH_A_THREAD: u64 = 2 << 20;
 
 thread_local! {
     /// How many bytes this thread has compressed for a writer. The output is the same either way, so

@@ -1,6 +1,7 @@
 //! The native core, driven without a JVM.
 
 mod damage;
+mod decode_ahead;
 #[cfg(feature = "faults")]
 mod faults;
 mod flat_keys;
