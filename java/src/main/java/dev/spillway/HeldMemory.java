@@ -17,6 +17,11 @@ final class HeldMemory {
   private ShufflePlan.Limits limits;
   private boolean mayGrow;
 
+  /** The segments so far, and the runs that they come to within the initial limits. */
+  private long segments;
+
+  private double runs;
+
   /** All that has been reserved and not freed. */
   private long used;
 
@@ -40,7 +45,10 @@ final class HeldMemory {
 
   /** Whether a segment of this size is one to hold. */
   boolean suits(long size) {
+    segments++;
+    runs += size <= limits.largestSegment ? (double) costOf(size) / limits.mergeAt : 1;
     if (mayGrow
+        && runs / segments * plan.maps > plan.bearableRuns
         && size <= plan.larger.largestSegment
         && (size > limits.largestSegment || used + costOf(size) >= limits.mergeAt)) {
       mayGrow = false;

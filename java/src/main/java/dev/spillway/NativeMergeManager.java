@@ -7,6 +7,7 @@ import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StreamCorruptedException;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.JobConf;
@@ -32,6 +33,12 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
 
   /** The size of a segment without records. */
   private static final int EMPTY = 2;
+
+  /**
+   * A fetcher that is refused memory drops its connection, and all bytes that are under way. So it
+   * first waits this long for a merge to free some.
+   */
+  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final JobConf job;
   private final boolean isLocal;
@@ -94,11 +101,29 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     if (size <= EMPTY || !isFetching || !memory.suits(size)) {
       return new Segment(map, size, false);
     }
-    if (memory.reserve(size)) {
-      return new Segment(map, size, true);
+    long deadline = System.nanoTime() + PATIENCE_NANOS;
+    while (!memory.reserve(size)) {
+      isOutOfMemory = isFetching && memory.isBeingFreed() && merger != null;
+      if (!isOutOfMemory) {
+        return new Segment(map, size, false);
+      }
+      if (!waitUntil(deadline)) {
+        return null;
+      }
     }
-    isOutOfMemory = memory.isBeingFreed() && merger != null;
-    return isOutOfMemory ? null : new Segment(map, size, false);
+    return new Segment(map, size, true);
+  }
+
+  /** Returns false at once if it is too late, or the thread is interrupted. */
+  private boolean waitUntil(long deadline) {
+    long nanos = deadline - System.nanoTime();
+    try {
+      TimeUnit.NANOSECONDS.timedWait(this, nanos);
+      return nanos > 0;
+    } catch (InterruptedException stop) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   private synchronized boolean isFetching() {
@@ -267,7 +292,7 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
         ShuffleClientMetrics metrics,
         Reporter reporter)
         throws IOException {
-      SegmentInput input = new SegmentInput(in, storedLength, rawLength, javaCodec, job);
+      SegmentInput input = new SegmentInput(in, storedLength, javaCodec, job);
       try {
         if (storedLength < 0 || rawLength < 0) {
           throw new StreamCorruptedException("Spillway: the map output has a negative length");

@@ -14,9 +14,11 @@ import org.apache.hadoop.mapred.IFileInputStream;
  * exactly this one is read, and the stream is never closed.
  */
 final class SegmentInput {
-  private static final int ARRAY_SIZE = 64 << 10;
+  /** Each fetcher keeps one until its thread ends, with the shuffle. */
+  private static final ThreadLocal<byte[]> ARRAY =
+      ThreadLocal.withInitial(() -> new byte[128 << 10]);
 
-  final byte[] array;
+  final byte[] array = ARRAY.get();
 
   private final Stored stored;
   private final CompressionCodec codec;
@@ -27,13 +29,7 @@ final class SegmentInput {
   private boolean hasFailed;
 
   /** With a {@code codec}, it checks and decodes the bytes itself. Otherwise that is null. */
-  SegmentInput(
-      InputStream in,
-      long storedLength,
-      long rawLength,
-      CompressionCodec codec,
-      Configuration conf) {
-    array = new byte[(int) Math.max(1, Math.min(ARRAY_SIZE, Math.max(storedLength, rawLength)))];
+  SegmentInput(InputStream in, long storedLength, CompressionCodec codec, Configuration conf) {
     stored = new Stored(in, storedLength);
     this.codec = codec;
     this.conf = conf;

@@ -71,7 +71,7 @@ final class SelfTest {
             new TaskHost(plan, new TaskContext(files)));
     int matching = 0;
     try (InputStream in = new FileInputStream(output)) {
-      SegmentInput input = new SegmentInput(in, segment.partLength, segment.rawLength, null, job);
+      SegmentInput input = new SegmentInput(in, segment.partLength, null, job);
       Native.commit(
           shuffle,
           Native.fetch(

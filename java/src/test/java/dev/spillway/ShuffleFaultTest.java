@@ -27,6 +27,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.zip.CRC32;
 import org.apache.hadoop.io.Text;
@@ -161,6 +164,40 @@ class ShuffleFaultTest {
       rig.server = new ShuffleServer(maps, 5);
       Agreement.withStocksMerge(rig, maps);
       assertTrue(rig.counter(TaskCounter.SPILLED_RECORDS) > 50_000);
+    }
+  }
+
+  /** A refused fetcher drops its connection, so the server hears of that map again. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFetcherIsRefusedMemoryOnlyByALongMerge(boolean isLong) throws Exception {
+    try (MapOutputs maps =
+            new MapOutputs(Comparators.Hooked.job(() -> {}))
+                .add(2, 100, Awkward::text)
+                .repeatUpTo(100);
+        ReduceTaskRig rig =
+            new ReduceTaskRig(maps, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, "200000")) {
+      AtomicBoolean isAskedAgain = new AtomicBoolean();
+      AtomicBoolean hasMerged = new AtomicBoolean();
+      Comparators.Hooked.hook =
+          () -> {
+            // The first merge lasts until the fetcher has filled the memory, or well beyond.
+            if (!hasMerged.getAndSet(true)) {
+              LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(isLong ? 2000 : 100));
+            }
+          };
+      rig.server = new ShuffleServer(maps, 1);
+      rig.server.tamperer =
+          (map, earlier, stored) -> {
+            if (earlier > 0) {
+              isAskedAgain.set(true);
+            }
+            return stored;
+          };
+      Agreement.withStocksMerge(rig, maps);
+      assertTrue(rig.counter(TaskCounter.SPILLED_RECORDS) > 5000);
+      assertEquals(isLong, isAskedAgain.get());
+      assertEquals(Collections.emptyList(), rig.blamedMaps);
     }
   }
 

@@ -18,8 +18,8 @@ public final class ShufflePlan {
 
   private static final long SMALL_SEGMENT = 1 << 20;
 
-  /** With more maps than this, the last merge may not be able to take a run for each. */
-  private static final int MANY_MAPS = 128;
+  /** The last merge may not be able to take more runs than this at once. */
+  private static final int MANY_RUNS = 128;
 
   private static final long MEMORY_FOR_MANY = 96 << 20;
   private static final int SEGMENTS_PER_MEMORY = 12;
@@ -47,6 +47,10 @@ public final class ShufflePlan {
   public final Limits larger;
 
   public final int loanMb;
+  public final int maps;
+
+  /** The task keeps its initial limits while it expects them to leave no more runs than this. */
+  public final int bearableRuns;
 
   /** The size of the held records from which stock's merge runs the combiner. */
   public final long combineAt;
@@ -54,6 +58,7 @@ public final class ShufflePlan {
   /** {@code container} is null outside YARN. */
   public ShufflePlan(TaskPlan plan, Container container) {
     JobConf job = plan.job;
+    maps = Math.max(1, job.getNumMapTasks());
     long heap = container == null ? Runtime.getRuntime().maxMemory() : container.usableHeap;
     long stock =
         (long)
@@ -67,13 +72,15 @@ public final class ShufflePlan {
     initial = new Limits(small, Math.min(stockSegment, SMALL_SEGMENT), small * 2 / 3);
     if (plan.combiner.kind != CombinerPlan.Kind.NONE) {
       combineAt = (long) (stock * job.getFloat(MRJobConfig.SHUFFLE_MERGE_PERCENT, 0.66f));
+      bearableRuns = 0;
       // The combiner's threshold comes first, unless the segments' overhead fills the memory.
       larger = new Limits(stock, stockSegment, stock / 10 * 9);
     } else {
       combineAt = Long.MAX_VALUE;
+      bearableRuns = MANY_RUNS;
       long memory = Math.min(stock, MEMORY_FOR_MANY);
       larger =
-          job.getNumMapTasks() > MANY_MAPS && memory > small
+          maps > MANY_RUNS && memory > small
               ? new Limits(
                   memory, Math.min(stockSegment, memory / SEGMENTS_PER_MEMORY), memory * 2 / 3)
               : null;
