@@ -61,7 +61,7 @@ impl<'a> FinalMerge<'a> {
     ) -> Result<OutputWriter<'a>> {
         let runs = self.runs.iter_mut().filter_map(|run| match run {
             Run::Spilled(spill) => Some(Run::Spilled(spill.split_off_upper())),
-            Run::Held(_) => None,
+            _ => None,
         });
         let last = self.last.as_mut().map(SortedBuffer::split_off_upper).transpose()?;
         let upper = Self { runs: runs.collect(), last, ..self };

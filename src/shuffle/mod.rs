@@ -3,53 +3,34 @@
 
 mod ahead;
 mod budget;
+mod fetch;
 mod parser;
 mod read_ahead;
 mod stored;
 
 use std::collections::HashMap;
 use std::mem;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
 use ahead::MergeAhead;
 use budget::Budget;
-use parser::Parser;
+pub use fetch::Segment;
 use read_ahead::ReadAhead;
-use stored::StoredBytes;
 
-use crate::codec::decoder;
 use crate::combine::HostCombine;
 use crate::config::{Cipher, Codec, Config};
-use crate::error::{Error, Result, catching};
-use crate::host::{Host, SegmentInput};
+use crate::error::{Error, Result};
+use crate::host::Host;
 use crate::memory::trim_allocator;
 use crate::merge::{INPUT_MEMORY, Merger};
 use crate::monitor::{Monitor, lock};
 use crate::order::{KeyOrder, Sample, WORTH_A_GUESS};
-use crate::spill::{Expander, HeldRun, LargeValues, Run, Spill, SpillSettings, SpillStore};
-use crate::stream::{Chunk, Sink, Source, WORTH_A_THREAD};
+use crate::spill::{ChunkPool, Expander, LargeValues, Run, Spill, SpillSettings, SpillStore};
+use crate::stream::{Chunk, Source};
 
 /// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
 const RAW_ALLOWANCE: f64 = 1.35;
-
-/// No larger block is stored as it arrived. Hadoop's codecs write blocks of up to 256 KB by default.
-const LARGEST_BLOCK: usize = 288 << 10;
-
-/// The sample of keys comes from the first so many segments.
-const SAMPLED_MAPS: usize = 16;
-
-/// What is known of a segment before its bytes.
-#[derive(Clone, Copy)]
-pub struct Segment {
-    pub map: u32,
-    /// With the checksum.
-    pub stored_len: u64,
-    /// With the end mark.
-    pub raw_len: u64,
-    /// Whether it stays in memory. The host answers for that memory.
-    pub is_held: bool,
-}
 
 /// The records of one map, or of several that have been merged.
 struct MapRun {
@@ -77,6 +58,7 @@ pub struct Shuffle {
     codec: Codec,
     maps: usize,
     budget: Budget,
+    pool: Arc<ChunkPool>,
     host: Arc<dyn Host>,
     merger: Merger,
     large_values: Arc<LargeValues>,
@@ -109,6 +91,7 @@ impl Shuffle {
             maps,
             large_values: Arc::new(LargeValues::new(spills.clone())),
             merger: Merger { order, spills, monitor, host_memory: budget.host },
+            pool: ChunkPool::new(budget.chunk),
             budget,
             host,
             fetchers: AtomicUsize::new(0),
@@ -123,86 +106,6 @@ impl Shuffle {
         lock(&self.runs).as_mut().map(step).ok_or(Error::Closed)
     }
 
-    /// Reads, checks and stores a segment, on any number of threads at once, and returns a number for
-    /// `commit` or `abort`. After an error nothing of it is left, and the shuffle may go on.
-    pub fn fetch(&self, segment: Segment, input: &mut dyn SegmentInput) -> Result<u64> {
-        // Several fetchers keep several cores busy by themselves.
-        let is_alone = self.fetchers.fetch_add(1, Ordering::Relaxed) == 0;
-        let mut large_values = Vec::new();
-        let fetched = catching(|| {
-            let is_sampled = self.merger.order.awaits_sample()
-                && !self.with_runs(|runs| runs.sample.is_full())?;
-            let keys = Sample::KEYS / self.maps.clamp(1, SAMPLED_MAPS);
-            let mut sample = is_sampled.then(|| Sample::new(keys, segment.raw_len as usize));
-            let (run, spilled_records) =
-                self.store(segment, input, is_alone, &mut large_values, &mut sample)?;
-            // The job's code sees no key before its checksum has held.
-            if let Some(sample) = sample {
-                self.with_runs(|runs| runs.sample.append(&sample))??;
-            }
-            let (records, large_values) =
-                (MapRun { first_map: segment.map, run }, large_values.clone());
-            self.with_runs(|runs| {
-                runs.last_number += 1;
-                runs.fetched
-                    .insert(runs.last_number, Fetched { records, spilled_records, large_values });
-                runs.last_number
-            })
-        });
-        self.fetchers.fetch_sub(1, Ordering::Relaxed);
-        fetched.inspect_err(|_| self.discard(&large_values))
-    }
-
-    fn store(
-        &self,
-        segment: Segment,
-        input: &mut dyn SegmentInput,
-        is_alone: bool,
-        large_values: &mut Vec<u64>,
-        sample: &mut Option<Sample>,
-    ) -> Result<(Run, u64)> {
-        let Merger { order, spills, monitor, .. } = &self.merger;
-        let largest_chunk =
-            if segment.is_held { 0 } else { self.budget.largest_chunk.min(LARGEST_BLOCK) };
-        let mut produce = |sink: &mut dyn Sink| {
-            let mut stored =
-                StoredBytes::new(input, (self.codec != Codec::Host).then_some(segment.stored_len))?;
-            let may_share = is_alone && segment.raw_len >= WORTH_A_THREAD;
-            let raw = decoder(self.codec, &mut stored, may_share)?;
-            let mut parser = Parser::new(
-                raw,
-                segment.raw_len,
-                largest_chunk,
-                order,
-                &self.large_values,
-                large_values,
-            );
-            let mut chunk = Chunk::new(self.budget.chunk);
-            loop {
-                parser.fill(&mut chunk)?;
-                if chunk.is_empty() {
-                    drop(parser);
-                    return stored.finish();
-                }
-                if let Some(sample) = sample {
-                    sample.scan(&chunk.data, 0)?;
-                }
-                sink.write(&mut chunk)?;
-                monitor.tick()?;
-            }
-        };
-        if !segment.is_held {
-            return Spill::write_uncounted(spills, segment.stored_len, produce);
-        }
-        let mut run = HeldRun::new(segment.raw_len as usize)?;
-        produce(&mut run)?;
-        Ok((Run::Held(run), 0))
-    }
-
-    fn discard(&self, large_values: &[u64]) {
-        large_values.iter().for_each(|&number| self.large_values.discard(number));
-    }
-
     /// Takes a fetched segment into the merge. Returns whether `merge_spilled` has work to do.
     pub fn commit(&self, number: u64) -> Result<bool> {
         self.with_runs(|runs| {
@@ -210,8 +113,8 @@ impl Shuffle {
                 self.merger.monitor.count(|work| work.records_written += spilled_records);
                 match &records.run {
                     run if run.stored_size() == 0 => {}
-                    Run::Held(_) => runs.held.push(records),
                     Run::Spilled(_) => runs.spilled.push(records),
+                    _ => runs.held.push(records),
                 }
             }
             self.has_too_many(runs)
@@ -280,6 +183,7 @@ impl Shuffle {
     /// Starts the last merge, once all segments are committed, and returns the size of its records. The
     /// host must lend a thread to `merge_ahead`.
     pub fn begin_merge(&self) -> Result<u64> {
+        self.pool.close();
         self.with_runs(|runs| {
             let size: u64 =
                 runs.held.iter().chain(&runs.spilled).map(|records| records.run.raw_size()).sum();
@@ -343,6 +247,7 @@ impl Shuffle {
         self.merger.monitor.cancel();
         let runs = lock(&self.runs).take();
         drop(runs);
+        self.pool.close();
         self.ahead.close(None);
         *lock(&self.merged) = None;
         self.large_values.clear();

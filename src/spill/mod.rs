@@ -6,6 +6,7 @@ mod deleter;
 mod frame;
 mod held;
 mod large;
+mod pooled;
 mod reader;
 mod run;
 mod store;
@@ -13,5 +14,6 @@ mod writer;
 
 pub use held::HeldRun;
 pub use large::{Expander, LargeValues};
+pub use pooled::{ChunkPool, PooledRun};
 pub use run::{Run, Spill};
 pub use store::{SpillSettings, SpillStore};
