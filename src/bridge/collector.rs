@@ -15,6 +15,7 @@ use crate::collector::{Collector, USUAL_BATCH};
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
 use crate::monitor::lock;
+use crate::spill::DetachedFile;
 
 struct OpenTask {
     collector: Collector,
@@ -24,6 +25,9 @@ struct OpenTask {
 }
 
 static TASKS: Handles<OpenTask> = Handles::new();
+
+/// They outlive their tasks.
+static DETACHED: Mutex<Vec<DetachedFile>> = Mutex::new(Vec::new());
 
 /// `None` if the calling thread gave up waiting.
 fn unless_interrupted<T>(result: Result<T>) -> Result<Option<T>> {
@@ -138,7 +142,32 @@ extern "system" fn Java_dev_spillway_Native_flush(
     _: JClass<'_>,
     handle: jlong,
 ) -> jlong {
-    guard(&mut env, |_| Ok(TASKS.get(handle)?.collector.flush()? as jlong))
+    guard(&mut env, |_| {
+        let task = TASKS.get(handle)?;
+        let size = task.collector.flush()?;
+        lock(&DETACHED).extend(task.collector.take_detached());
+        Ok(size as jlong)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_hasDetachedSpills(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+) -> jboolean {
+    guard(&mut env, |_| Ok(!lock(&DETACHED).is_empty()))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_freeDetachedSpills(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+) {
+    guard(&mut env, |_| {
+        let files = mem::take(&mut *lock(&DETACHED));
+        drop(files);
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -31,6 +31,8 @@ impl<'a> FinalMerge<'a> {
         let stored =
             self.runs.iter().map(Run::stored_size).sum::<u64>() + task.large_values.stored_size();
         task.monitor.begin_final_merge(stored);
+        // Stock keeps all of its spills until its output is complete, so their disk space is within the bound.
+        task.spills.deleter.allow_detaching();
         let mut writer =
             create_output(task, stored, self.last.as_ref().map_or(0, |last| last.size))?;
         match Halves::of(task, &self.runs, self.last.as_ref(), self.held) {

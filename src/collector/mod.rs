@@ -14,6 +14,7 @@ mod sorted;
 mod stock;
 mod task;
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -32,6 +33,7 @@ use crate::error::{Error, Result, catching};
 use crate::host::Host;
 use crate::memory::ByteBuf;
 use crate::monitor::lock;
+use crate::spill::DetachedFile;
 
 /// A collecting thread that has waited this long hears an interrupt, whatever it waits for.
 const LONG_WAIT: Duration = Duration::from_secs(2);
@@ -44,6 +46,7 @@ pub struct Collector {
     intake: Intake,
     handoff: Handoff,
     helper: Helper,
+    detached: Mutex<Vec<DetachedFile>>,
 }
 
 impl Collector {
@@ -51,8 +54,8 @@ impl Collector {
     pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
         let task = Task::new(config, host)?;
         let filling = Mutex::new(Some(Filling::new(&task)?));
-        let (storing_is_expensive, intake, handoff, helper) = Default::default();
-        Ok(Self { task, filling, storing_is_expensive, intake, handoff, helper })
+        let (storing_is_expensive, intake, handoff, helper, detached) = Default::default();
+        Ok(Self { task, filling, storing_is_expensive, intake, handoff, helper, detached })
     }
 
     /// Takes a batch of records, in the format of `record::batch`, from one thread at a time. Any
@@ -164,8 +167,16 @@ impl Collector {
             let filling = lock(&self.filling).take().ok_or(Error::Closed)?;
             merge_parts(&self.task, filling, &self.handoff, &self.helper)
         });
+        if size.is_ok() {
+            *lock(&self.detached) = self.task.spills.deleter.take_detached();
+        }
         self.close();
         size
+    }
+
+    /// The spills whose blocks a `flush` that succeeded has left to free. Dropping them may take seconds.
+    pub fn take_detached(&self) -> Vec<DetachedFile> {
+        mem::take(&mut lock(&self.detached))
     }
 
     /// Stops all work soon, and frees memory and spills. Any thread may call it, at any time.

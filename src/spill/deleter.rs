@@ -1,14 +1,22 @@
 //! Deletes files on a thread of its own. Deleting one that has reached the disk may wait for the
 //! device, above all on a file system that is mounted with `discard`.
 
+use std::mem;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
+use super::DetachedFile;
 use crate::file::OwnedPath;
 use crate::monitor::lock;
 
 /// With this many files waiting, the caller deletes the next itself, which bounds their disk space.
 const MOST_WAITING: usize = 128;
+
+/// With this many files waiting, the disk frees blocks more slowly than the merge reads them.
+const BEHIND: usize = 8;
+
+/// Each detached file takes one of the process's 65,530 mappings.
+const MOST_DETACHED: usize = 4096;
 
 #[derive(Default)]
 pub struct Deleter {
@@ -22,11 +30,18 @@ struct Queue {
     /// The thread ends whenever it finds no file.
     has_thread: bool,
     is_closed: bool,
+    /// `None` while files may not be detached.
+    detached: Option<Vec<DetachedFile>>,
 }
 
 impl Deleter {
     pub fn delete(&self, file: OwnedPath) {
         let (mut thread, mut queue) = (lock(&self.thread), lock(&self.queue));
+        let may_detach = queue.detached.as_ref().is_some_and(|files| files.len() < MOST_DETACHED);
+        if may_detach && queue.files.len() >= BEHIND {
+            drop((thread, queue));
+            return self.detach(file);
+        }
         if !queue.has_thread && !queue.is_closed {
             thread.take().map(JoinHandle::join);
             let queue_there = self.queue.clone();
@@ -41,9 +56,31 @@ impl Deleter {
         drop(file);
     }
 
+    /// From here on, files are detached when the disk is behind, and so keep their disk space.
+    pub fn allow_detaching(&self) {
+        let mut queue = lock(&self.queue);
+        queue.detached = (!queue.is_closed).then(Vec::new);
+    }
+
+    fn detach(&self, file: OwnedPath) {
+        let detached = DetachedFile::of(file);
+        if let Some(files) = &mut lock(&self.queue).detached {
+            files.extend(detached);
+        }
+    }
+
+    /// Detaches the files that are still waiting too, and leaves all to the caller.
+    pub fn take_detached(&self) -> Vec<DetachedFile> {
+        let waiting = mem::take(&mut lock(&self.queue).files);
+        waiting.into_iter().for_each(|file| self.detach(file));
+        lock(&self.queue).detached.take().unwrap_or_default()
+    }
+
     /// Returns once no file is left. From then on, each caller deletes its own.
     pub fn close(&self) {
         lock(&self.queue).is_closed = true;
+        let detached = lock(&self.queue).detached.take();
+        drop(detached);
         delete_all(&self.queue);
         lock(&self.thread).take().map(JoinHandle::join);
     }

@@ -3,6 +3,7 @@
 mod compressed_frame;
 mod compression;
 mod deleter;
+mod detached;
 mod frame;
 mod held;
 mod large;
@@ -12,6 +13,7 @@ mod run;
 mod store;
 mod writer;
 
+pub use detached::DetachedFile;
 pub use held::HeldRun;
 pub use large::{Expander, LargeValues};
 pub use pooled::{ChunkPool, PooledRun};

@@ -46,7 +46,7 @@ pub struct SpillStore {
     pub(super) monitor: Monitor,
     disks: Arc<dyn Disks>,
     files: Mutex<Files>,
-    deleter: Deleter,
+    pub deleter: Deleter,
     /// For the compressed bytes of the frames that are being read, so that no run needs its own.
     scratch: Mutex<Vec<ByteBuf>>,
 }

@@ -1,11 +1,13 @@
 //! Fails each system call of a run in turn, through `tests/faults/preload.c`.
 
 use std::ffi::{CStr, c_int, c_long, c_void};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{fs, io, mem, thread};
 
 use spillway::testing::{Cipher, Codec, Combine, Error, Result};
+use tempfile::TempDir;
 
 use crate::halves::{meet_in_merge, roomy_job};
 use crate::support::draw::plain_job;
@@ -194,6 +196,45 @@ fn a_slow_disk_deletes_a_large_tasks_spills_beside_its_merge() {
             job.check();
             assert!(job.spills() > 0);
             assert_eq!(count(c"faults_deleted_aside") > 0, is_large);
+        }
+    });
+}
+
+/// How many deleted spills still have their blocks.
+fn detached_spills() -> usize {
+    let mappings = fs::read_to_string("/proc/self/maps").unwrap();
+    mappings.lines().filter(|line| line.contains("/Spill(") && line.ends_with("(deleted)")).count()
+}
+
+#[test]
+fn spills_on_a_slow_disk_are_freed_after_a_flush_but_never_after_a_failure() {
+    alone(env!("SPILLWAY_FAULT_LIBRARY"), || {
+        for (is_on_disk, fails) in [(true, false), (false, false), (true, true)] {
+            let mut job = roomy_job(Order::Int, 40_000);
+            job.records.iter_mut().for_each(|record| record.value.resize(1000, 0));
+            // The system's temporary folder may be in memory.
+            let folder = TempDir::with_prefix_in("spillway-test-", env!("CARGO_TARGET_TMPDIR"));
+            job.host_mut().folder = folder.unwrap();
+            job.host_mut().hook = Arc::new(move |_| match fails && detached_spills() > 0 {
+                true => Err(Error::Host("the task is killed".into())),
+                false => Ok(()),
+            });
+            let flushed = job.drive(|collector| {
+                job.collect(collector)?;
+                for file in job.host.files().iter().filter(|_| is_on_disk) {
+                    fs::File::open(file).unwrap().sync_all().unwrap();
+                }
+                let flushed = collector.flush();
+                assert_eq!(detached_spills() > 0, is_on_disk && !fails);
+                assert_eq!(job.host.files().len(), if fails { 0 } else { 2 });
+                drop(collector.take_detached());
+                assert_eq!(detached_spills(), 0);
+                flushed
+            });
+            match flushed {
+                Ok(_) if !fails => job.check_output(),
+                _ => assert!(fails && matches!(flushed, Err(Error::Host(_))), "{flushed:?}"),
+            }
         }
     });
 }

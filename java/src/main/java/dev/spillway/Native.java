@@ -37,6 +37,11 @@ final class Native {
 
   static native void close(long handle);
 
+  /** Whether any task's {@link #flush} has left the blocks of deleted spills to be freed. */
+  static native boolean hasDetachedSpills();
+
+  static native void freeDetachedSpills();
+
   /** Returns a reduce task's handle. {@code src/shuffle/mod.rs} explains the calls that take it. */
   static native long openShuffle(NativeConfig config, int maps, TaskHost host) throws IOException;
 

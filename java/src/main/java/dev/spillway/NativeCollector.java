@@ -128,6 +128,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     }
     flushed = true;
     close();
+    TaskThreads.freeDetachedSpills();
     task.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(size);
     task.sortPhase.complete();
     LOG.info(

@@ -41,4 +41,20 @@ final class TaskThreads {
       UsersThread.awaitEnd(thread);
     }
   }
+
+  /**
+   * Lets a task that has written its output go on while a slow disk frees its spills. If the JVM
+   * ends first, the system frees the rest.
+   */
+  static void freeDetachedSpills() {
+    if (Native.hasDetachedSpills()) {
+      Thread thread = new Thread(Native::freeDetachedSpills, "spillway-free");
+      thread.setDaemon(true);
+      try {
+        thread.start();
+      } catch (OutOfMemoryError noThread) {
+        Native.freeDetachedSpills();
+      }
+    }
+  }
 }
