@@ -92,13 +92,11 @@ impl Monitor {
         lock(&self.0.tally).final_merge_size = size;
     }
 
-    pub fn check_cancelled(&self) -> Result<()> {
-        if self.0.cancelled.load(Ordering::Relaxed) { Err(Error::Closed) } else { Ok(()) }
-    }
-
     /// Reports progress, or fails if the task has been cancelled. Every long loop calls this.
     pub fn tick(&self) -> Result<()> {
-        self.check_cancelled()?;
+        if self.0.cancelled.load(Ordering::Relaxed) {
+            return Err(Error::Closed);
+        }
         let mut tally = lock(&self.0.tally);
         let mut work = mem::take(&mut tally.unreported);
         if tally.final_merge_size > 0 {

@@ -21,6 +21,9 @@ const LARGEST_BLOCK: usize = 288 << 10;
 /// The sample of keys comes from the first so many segments.
 const SAMPLED_MAPS: usize = 16;
 
+/// Hadoop's shuffle reports progress by itself, but only a report tells it the bytes that were written.
+const CHUNKS_PER_REPORT: usize = 16;
+
 /// What is known of a segment before its bytes.
 #[derive(Clone, Copy)]
 pub struct Segment {
@@ -88,6 +91,7 @@ impl Shuffle {
                 &self.large_values,
                 large_values,
             );
+            let mut chunks = 0;
             loop {
                 parser.fill(chunk)?;
                 if chunk.is_empty() {
@@ -98,8 +102,10 @@ impl Shuffle {
                     sample.scan(&chunk.data, 0)?;
                 }
                 sink.write(chunk)?;
-                // Hadoop's shuffle reports progress by itself, so a call to Java would add nothing.
-                monitor.check_cancelled()?;
+                chunks += 1;
+                if chunks % CHUNKS_PER_REPORT == 0 {
+                    monitor.tick()?;
+                }
             }
         };
         let (size, mut chunk) = (segment.raw_len as usize, Chunk::new(self.budget.chunk));

@@ -9,14 +9,12 @@ use super::DetachedFile;
 use crate::file::OwnedPath;
 use crate::monitor::lock;
 
-/// With this many files waiting, the caller deletes the next itself, which bounds their disk space.
+/// With this many files waiting, the caller deletes the next itself, which bounds the disk space of
+/// those that are not detached.
 const MOST_WAITING: usize = 128;
 
 /// With this many files waiting, the disk frees blocks more slowly than the merge reads them.
 const BEHIND: usize = 8;
-
-/// Each detached file takes one of the process's 65,530 mappings.
-const MOST_DETACHED: usize = 4096;
 
 #[derive(Default)]
 pub struct Deleter {
@@ -36,12 +34,9 @@ struct Queue {
 
 impl Deleter {
     pub fn delete(&self, file: OwnedPath) {
+        let is_behind = lock(&self.queue).files.len() >= BEHIND;
+        let Some(file) = (if is_behind { self.detach(file) } else { Some(file) }) else { return };
         let (mut thread, mut queue) = (lock(&self.thread), lock(&self.queue));
-        let may_detach = queue.detached.as_ref().is_some_and(|files| files.len() < MOST_DETACHED);
-        if may_detach && queue.files.len() >= BEHIND {
-            drop((thread, queue));
-            return self.detach(file);
-        }
         if !queue.has_thread && !queue.is_closed {
             thread.take().map(JoinHandle::join);
             let queue_there = self.queue.clone();
@@ -62,17 +57,24 @@ impl Deleter {
         queue.detached = (!queue.is_closed).then(Vec::new);
     }
 
-    fn detach(&self, file: OwnedPath) {
-        let detached = DetachedFile::of(file);
-        if let Some(files) = &mut lock(&self.queue).detached {
-            files.extend(detached);
+    /// Returns the file if it is still to be deleted.
+    fn detach(&self, file: OwnedPath) -> Option<OwnedPath> {
+        if lock(&self.queue).detached.is_none() {
+            return Some(file);
         }
+        let keep = |detached| {
+            if let Some(files) = &mut lock(&self.queue).detached {
+                files.extend(detached);
+            }
+        };
+        DetachedFile::of(file).map(keep).err()
     }
 
-    /// Detaches the files that are still waiting too, and leaves all to the caller.
+    /// Detaches the files that are still waiting too, and leaves all to the caller. `close` must follow.
     pub fn take_detached(&self) -> Vec<DetachedFile> {
         let waiting = mem::take(&mut lock(&self.queue).files);
-        waiting.into_iter().for_each(|file| self.detach(file));
+        let declined: Vec<_> = waiting.into_iter().filter_map(|file| self.detach(file)).collect();
+        lock(&self.queue).files.extend(declined);
         lock(&self.queue).detached.take().unwrap_or_default()
     }
 

@@ -1,5 +1,5 @@
 //! A small segment in memory, as the very chunks that it was read into. A merge takes those over and
-//! leaves empty ones for the next segments, so that no byte is copied and no memory is cleared.
+//! leaves empty ones for the next segments, so that a full chunk is neither copied nor cleared.
 
 use std::collections::VecDeque;
 use std::mem;

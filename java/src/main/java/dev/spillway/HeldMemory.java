@@ -43,7 +43,7 @@ final class HeldMemory {
     return size + Math.min(size, CHUNK) + OVERHEAD;
   }
 
-  /** Whether a segment of this size is one to hold. */
+  /** Whether a segment of this size is one to hold. Ask for each segment, an empty one too. */
   boolean suits(long size) {
     segments++;
     runs += size <= limits.largestSegment ? (double) costOf(size) / limits.mergeAt : 1;

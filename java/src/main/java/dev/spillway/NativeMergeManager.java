@@ -98,7 +98,7 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
 
   @Override
   public synchronized MapOutput<K, V> reserve(TaskAttemptID map, long size, int fetcher) {
-    if (size <= EMPTY || !isFetching || !memory.suits(size)) {
+    if (!isFetching || !memory.suits(size) || size <= EMPTY) {
       return new Segment(map, size, false);
     }
     long deadline = System.nanoTime() + PATIENCE_NANOS;
