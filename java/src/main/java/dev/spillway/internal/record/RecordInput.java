@@ -19,20 +19,26 @@ public final class RecordInput {
 
   private final Chunks chunks;
   private final ByteSink chunk = new ByteSink(0);
-  private final DataInputBuffer key = new DataInputBuffer();
-  private final DataInputBuffer value = new DataInputBuffer();
+  private final SliceBuffer key = new SliceBuffer();
+  private final SliceBuffer value = new SliceBuffer();
 
   /** Each is null unless the key, or the value, must be shown at the start of an array. */
   private final ByteSink ownKey;
 
   private final ByteSink ownValue;
 
-  /** Null unless the current value came in parts. */
-  private byte[] largeValue;
+  /** The chunk's array and length, at hand for each record. */
+  private byte[] bytes = chunk.bytes;
 
+  private int end;
   private int position;
   private int keyStart;
   private int keyLength;
+
+  /** The chunk's array, unless the current value came in parts. */
+  private byte[] valueBytes = bytes;
+
+  private int valueStart;
   private int valueLength;
 
   /**
@@ -47,97 +53,103 @@ public final class RecordInput {
 
   /** Forgets the records that it holds. */
   public void clear() {
-    dropLargeValue();
     chunk.clear();
+    beginChunk();
+  }
+
+  /** Lets go of the arrays that large records have left behind. */
+  private void beginChunk() {
+    bytes = chunk.bytes;
+    valueBytes = bytes;
+    key.reset(bytes, 0);
+    value.reset(bytes, 0);
     position = 0;
+    end = chunk.length;
   }
 
   public boolean next() throws IOException {
-    if (largeValue != null) {
-      dropLargeValue();
-    }
-    if (position == chunk.length && !pullChunk()) {
+    if (position == end && !pullChunk()) {
       return false;
     }
-    keyLength = readLength();
-    valueLength = readLength();
-    keyStart = position;
-    position += keyLength;
-    if (valueLength > chunk.length - position) {
+    int at = position;
+    int keySize = bytes[at];
+    int valueSize = bytes[at + 1];
+    if ((keySize | valueSize) >= 0) {
+      at += 2;
+    } else {
+      keySize = WritableComparator.readVInt(bytes, at);
+      at += WritableUtils.decodeVIntSize(bytes[at]);
+      valueSize = WritableComparator.readVInt(bytes, at);
+      at += WritableUtils.decodeVIntSize(bytes[at]);
+    }
+    keyStart = at;
+    keyLength = keySize;
+    at += keySize;
+    valueStart = at;
+    valueLength = valueSize;
+    if (valueSize > end - at) {
       pullLargeValue();
     } else {
-      position += valueLength;
+      position = at + valueSize;
     }
     return true;
   }
 
   /** How much of the last chunk lies beyond the current record. */
   public int unread() {
-    return chunk.length - position;
-  }
-
-  private void dropLargeValue() {
-    largeValue = null;
-    value.reset(chunk.bytes, 0);
-  }
-
-  private int readLength() throws IOException {
-    int start = position++;
-    byte first = chunk.bytes[start];
-    if (first >= 0) {
-      return first;
-    }
-    position = start + WritableUtils.decodeVIntSize(first);
-    return WritableComparator.readVInt(chunk.bytes, start);
+    return end - position;
   }
 
   private boolean pullChunk() throws IOException {
+    clear();
     synchronized (chunks) {
       ByteBuffer records = chunks.pull();
       if (records == null) {
         return false;
       }
-      clear();
       chunk.claim(records.remaining() + PADDING);
       chunk.length = records.remaining();
       records.get(chunk.bytes, 0, chunk.length);
-      return true;
     }
+    beginChunk();
+    return true;
   }
 
-  /** Its parts follow its key, each alone. */
+  /** Its key ends the chunk, and its parts follow, each alone. */
   private void pullLargeValue() throws IOException {
-    largeValue = new byte[valueLength];
+    position = end;
+    valueBytes = new byte[valueLength];
+    valueStart = 0;
     synchronized (chunks) {
-      for (ByteBuffer whole = ByteBuffer.wrap(largeValue); whole.hasRemaining(); ) {
+      for (ByteBuffer whole = ByteBuffer.wrap(valueBytes); whole.hasRemaining(); ) {
         whole.put(chunks.pull());
       }
     }
   }
 
   public DataInputBuffer key() throws IOException {
-    return show(key, keyStart, keyLength, ownKey);
+    if (ownKey == null) {
+      key.reset(bytes, keyStart, keyLength);
+    } else {
+      key.reset(copy(keyStart, keyLength, ownKey), keyLength);
+    }
+    return key;
   }
 
   public DataInputBuffer value() throws IOException {
-    if (largeValue == null) {
-      return show(value, keyStart + keyLength, valueLength, ownValue);
+    if (ownValue == null || valueBytes != bytes) {
+      value.reset(valueBytes, valueStart, valueLength);
+    } else {
+      value.reset(copy(valueStart, valueLength, ownValue), valueLength);
     }
-    value.reset(largeValue, valueLength);
     return value;
   }
 
-  private DataInputBuffer show(DataInputBuffer shown, int start, int length, ByteSink own)
-      throws IOException {
-    if (own == null) {
-      shown.reset(chunk.bytes, start, length);
-    } else {
-      own.clear();
-      own.claim(length + PADDING);
-      System.arraycopy(chunk.bytes, start, own.bytes, 0, length);
-      shown.reset(own.bytes, length);
-    }
-    return shown;
+  private byte[] copy(int start, int length, ByteSink own) {
+    own.clear();
+    own.claim(length + PADDING);
+    System.arraycopy(bytes, start, own.bytes, 0, length);
+    return own.bytes;
   }
 
   public boolean hasKey(ByteSink expected) {
@@ -146,12 +158,10 @@ public final class RecordInput {
 
   public void copyKeyTo(ByteSink copy) throws IOException {
     copy.clear();
-    copy.write(chunk.bytes, keyStart, keyLength);
+    copy.write(bytes, keyStart, keyLength);
   }
 
   public Object readValue(ObjectReader reader) throws IOException {
-    return largeValue == null
-        ? reader.read(chunk.bytes, keyStart + keyLength, valueLength)
-        : reader.read(largeValue, 0, valueLength);
+    return reader.read(valueBytes, valueStart, valueLength);
   }
 }
