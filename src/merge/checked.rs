@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use super::Merger;
 use super::hosted::HostMerge;
+use super::keys::SortKeys;
 use super::native::NativeMerge;
 use crate::error::{Error, Result};
 use crate::host::Phase;
@@ -20,15 +21,15 @@ use crate::stream::{Chunk, Cursor, Source};
 /// The half that runs none of the job's code, and so may work ahead on another thread. It ends when
 /// the other half takes its merge away.
 #[derive(Clone)]
-pub struct GuessedMerge<'a>(Arc<Mutex<Option<NativeMerge<'a>>>>);
+pub struct GuessedMerge<'a, K>(Arc<Mutex<Option<NativeMerge<'a, K>>>>);
 
-impl<'a> GuessedMerge<'a> {
-    pub fn new(merge: NativeMerge<'a>) -> Self {
+impl<'a, K> GuessedMerge<'a, K> {
+    pub fn new(merge: NativeMerge<'a, K>) -> Self {
         Self(Arc::new(Mutex::new(Some(merge))))
     }
 }
 
-impl Source for GuessedMerge<'_> {
+impl<K: SortKeys> Source for GuessedMerge<'_, K> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         let Some(merge) = &mut *lock(&self.0) else { return Ok(()) };
         let mut origins = mem::take(&mut chunk.provenance.origins);
@@ -44,8 +45,8 @@ impl Source for GuessedMerge<'_> {
     }
 }
 
-pub struct CheckedMerge<'a> {
-    guessed: GuessedMerge<'a>,
+pub struct CheckedMerge<'a, K> {
+    guessed: GuessedMerge<'a, K>,
     /// Gives the chunks of `guessed`, or once the guess has failed, those of the host's merge.
     source: Box<dyn Source + 'a>,
     /// Gone once the guess has failed.
@@ -55,9 +56,9 @@ pub struct CheckedMerge<'a> {
     monitor: Monitor,
 }
 
-impl<'a> CheckedMerge<'a> {
+impl<'a, K: SortKeys> CheckedMerge<'a, K> {
     pub fn new(
-        guessed: GuessedMerge<'a>,
+        guessed: GuessedMerge<'a, K>,
         source: Box<dyn Source + 'a>,
         check: Check,
         merger: &Merger,
@@ -111,7 +112,7 @@ fn is_in_order(check: &mut Check, chunk: &Chunk) -> Result<bool> {
     check.finish()
 }
 
-impl Source for CheckedMerge<'_> {
+impl<K: SortKeys> Source for CheckedMerge<'_, K> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.source.fill(chunk)?;
         let Some(check) = &mut self.check else { return Ok(()) };

@@ -8,7 +8,9 @@
 
 use std::cmp::Ordering;
 
-use crate::memory::{common_prefix, window};
+use byteorder::{BE, ByteOrder};
+
+use crate::memory::window;
 
 pub type Code = u64;
 
@@ -21,10 +23,10 @@ const NUMBER_SHIFT: u32 = TAG_BITS + LENGTH_BITS + 8 * COLUMN as u32;
 pub const TAGS: usize = 1 << TAG_BITS;
 
 /// The inverted number of the first column.
-const FIRST_NUMBER: usize = (Code::MAX >> NUMBER_SHIFT) as usize;
+const FIRST_NUMBER: u32 = (Code::MAX >> NUMBER_SHIFT) as u32;
 
-/// All keys that differ from their base at this offset or later have the same code, and so tie.
-const DEEP: usize = (FIRST_NUMBER - 1) * COLUMN;
+/// All keys that differ from their base in this column or later have the same code, and so tie.
+const DEEP: u32 = FIRST_NUMBER - 1;
 
 /// For each length, the mask of a column's bytes.
 const MASKS: [u64; COLUMN + 1] = {
@@ -41,40 +43,74 @@ pub const LAST: Code = Code::MAX;
 /// A column's bytes and length, where a code has them.
 pub type Column = u64;
 
-/// A sort key, at the start of bytes that may go on.
+/// A sort key among other bytes. It is faster if they go on for a word after it.
 #[derive(Clone, Copy)]
 pub struct Key<'a> {
     pub bytes: &'a [u8],
-    pub len: usize,
+    pub start: u32,
+    pub len: u32,
 }
 
 impl Key<'_> {
-    /// `flip` inverts bits of the key's first 8 bytes.
+    /// The word that starts with column `number`.
     #[inline(always)]
-    pub fn column(self, offset: usize, flip: u64) -> Column {
-        let len = (self.len - offset).min(COLUMN);
-        let flip = if offset < size_of::<u64>() { flip << (8 * offset) } else { 0 };
-        let bytes = (u64::from_be_bytes(window(&self.bytes[offset..])) ^ flip) & MASKS[len];
-        bytes >> (Code::BITS - NUMBER_SHIFT) | (len as Column) << TAG_BITS
+    fn word(self, number: u32) -> u64 {
+        #[cold]
+        #[inline(never)]
+        fn padded(bytes: &[u8], at: usize) -> u64 {
+            u64::from_be_bytes(window(&bytes[at..]))
+        }
+        let at = self.start as usize + COLUMN * number as usize;
+        self.bytes
+            .get(at..at + size_of::<u64>())
+            .map_or_else(|| padded(self.bytes, at), BE::read_u64)
     }
 
-    /// Compares two keys that agree before `offset`. Returns the greater one's untagged code with the
-    /// other as its base too.
+    /// `flip` inverts bits of the key's first 8 bytes.
     #[inline(always)]
-    pub fn compare(self, other: Self, offset: usize, flip: u64) -> (Ordering, Code) {
-        let most = self.len.min(other.len) - offset;
-        let shared = offset + common_prefix(&self.bytes[offset..], &other.bytes[offset..], most);
-        let offset = shared - shared % COLUMN;
-        let (own, others) = (self.column(offset, flip), other.column(offset, flip));
-        (own.cmp(&others), of(offset, own.max(others)))
+    pub fn first_column(self, flip: u64) -> Column {
+        column(self.word(0) ^ flip, self.len as usize)
+    }
+
+    /// Compares two keys that agree before column `number`. Returns the greater one's untagged code with
+    /// the other as its base too.
+    #[inline(always)]
+    pub fn compare(self, other: Self, mut number: u32, flip: u64) -> (Ordering, Code) {
+        let whole_columns = self.len.min(other.len) / COLUMN as u32;
+        let (own, others) = loop {
+            let (own, others) = (self.word(number), other.word(number));
+            if ((own ^ others) & MASKS[COLUMN] != 0) | (number >= whole_columns) {
+                break (own, others);
+            }
+            number += 1;
+        };
+        let offset = COLUMN * number as usize;
+        let flip = flip.unbounded_shl(8 * offset.min(8) as u32);
+        let own = column(own ^ flip, self.len as usize - offset);
+        let others = column(others ^ flip, other.len as usize - offset);
+        (own.cmp(&others), of(number, own.max(others)))
+    }
+
+    /// Like `compare`, for a key that should follow `base`.
+    #[inline(always)]
+    pub fn code_if_greater(self, base: Self, number: u32, flip: u64) -> Option<Code> {
+        let (order, code) = self.compare(base, number, flip);
+        order.is_gt().then_some(code)
     }
 }
 
-/// The untagged code of a key that first differs from its base in `column`, which is at `offset`.
+/// The column at the top of `word`, of a key that has `len` bytes from there on.
 #[inline(always)]
-pub fn of(offset: usize, column: Column) -> Code {
-    if offset < DEEP {
-        ((FIRST_NUMBER - offset / COLUMN) as Code) << NUMBER_SHIFT | column
+pub fn column(word: u64, len: usize) -> Column {
+    let len = len.min(COLUMN);
+    (word & MASKS[len]) >> (Code::BITS - NUMBER_SHIFT) | (len as Column) << TAG_BITS
+}
+
+/// The untagged code of a key that first differs from its base in `column`, which has this `number`.
+#[inline(always)]
+pub fn of(number: u32, column: Column) -> Code {
+    if number < DEEP {
+        Code::from(FIRST_NUMBER - number) << NUMBER_SHIFT | column
     } else {
         1 << NUMBER_SHIFT | (COLUMN as Code) << TAG_BITS
     }
@@ -84,11 +120,6 @@ pub fn of(offset: usize, column: Column) -> Code {
 #[inline(always)]
 pub fn equal(tag: usize) -> Code {
     (tag << TAG_BITS | tag) as Code
-}
-
-#[inline(always)]
-pub fn is_equal(code: Code) -> bool {
-    code >> NUMBER_SHIFT == 0
 }
 
 #[inline(always)]
@@ -108,8 +139,8 @@ pub fn goes_on(column: Column) -> bool {
     (column >> TAG_BITS) % (1 << LENGTH_BITS) == COLUMN as Column
 }
 
-/// Two keys with this same code agree before this offset.
+/// Two keys that have this same code, and go on, agree before the column of this number.
 #[inline(always)]
-pub fn offset(code: Code) -> usize {
-    (FIRST_NUMBER - (code >> NUMBER_SHIFT) as usize) * COLUMN
+pub fn next_number(code: Code) -> u32 {
+    (FIRST_NUMBER + 1 - (code >> NUMBER_SHIFT) as u32).min(DEEP)
 }

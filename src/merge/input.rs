@@ -1,75 +1,47 @@
-//! One input of a native merge. It codes several records ahead in a loop of their own, which keeps
-//! that work out of the tree's chain of dependent steps.
+//! One input of a native merge. It codes one key ahead, which keeps that work out of the tree's chain of
+//! dependent steps.
+//!
+//! Its *head* is a stretch of records with equal keys, which win together. A key that is out of order
+//! joins it too: it is less than every other input's key, so stock's merge would take it next as well.
 
-use std::mem;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::code::{self, Code, Column, Key};
-use crate::error::Result;
-use crate::memory::{ByteBuf, prefetch, prefetch_stream};
-use crate::order::{Direct, Field};
-use crate::record::Record;
+use super::keys::{BATCH_MEMORY, Encoded, SortKeys, Stretch};
+use crate::error::{Error, Result};
+use crate::memory::{ByteBuf, SHORT, copy_short, prefetch};
 use crate::stream::Cursor;
 
-const MAX_AHEAD_RECORDS: usize = 128;
-const MAX_AHEAD_BYTES: usize = 4 << 10;
+/// What an input holds beside its chunk.
+pub const INPUT_MEMORY: usize = size_of::<Input<'_, Encoded>>() + BATCH_MEMORY;
 
-/// What an input holds beside its cursor.
-pub const INPUT_MEMORY: usize = size_of::<Heads>() + MAX_AHEAD_BYTES;
+/// No record joins a head that would then be larger, so that a merged chunk stays near its size.
+const HEAD_BYTES: usize = 4 << 10;
 
-#[derive(Clone)]
-pub enum SortKeys {
-    InKey(Direct),
-    Encoded(Arc<Field>),
-}
+/// Stands for the code of a key that is not at hand.
+const UNREAD: Code = code::LAST;
 
-impl SortKeys {
-    pub fn flip(&self) -> u64 {
-        if let Self::InKey(direct) = self { direct.flip } else { 0 }
-    }
-}
-
-/// A stretch of records with equal keys, which win together. A key that is out of order joins it too:
-/// it is less than every other input's key, so stock's merge would take it next as well.
-#[derive(Clone, Copy, Default)]
-struct Head {
-    /// With the record before it as base, and the input's tag.
-    code: Code,
-    records: u32,
-    end: u32,
-    key_start: u32,
-    key_len: u32,
-}
-
-/// The last one is never used, and lets `upcoming` be read without a check.
-type Heads = [Head; MAX_AHEAD_RECORDS + 1];
-
-pub struct Input<'a> {
+/// The fields that each record needs come first, in as few cache lines as they can.
+#[repr(C, align(64))]
+pub struct Input<'a, K> {
+    head: Stretch,
+    /// The record after the head and the first column of its key, unless its code is `UNREAD`.
+    next: Stretch,
+    next_column: Column,
+    next_code: Code,
+    tag: Code,
+    /// Whether the head's key is greater than all before it.
+    head_rises: bool,
+    keys: K,
+    /// It stands on the head's first record.
     pub cursor: Cursor<'a>,
-    keys: SortKeys,
-    tag: usize,
-    heads: Box<Heads>,
-    len: usize,
-    next: usize,
-    /// The code of the head after `next`, if there is one. The tree waits for it, so it is kept at hand.
-    upcoming: Code,
-    encoded: Vec<u8>,
 }
 
-impl<'a> Input<'a> {
-    pub fn new(cursor: Cursor<'a>, keys: SortKeys, tag: usize) -> Self {
-        let heads = Box::new([Head::default(); MAX_AHEAD_RECORDS + 1]);
-        Self {
-            cursor,
-            keys,
-            tag,
-            heads,
-            len: 0,
-            next: 0,
-            upcoming: code::LAST,
-            encoded: Vec::new(),
-        }
+impl<'a, K: SortKeys> Input<'a, K> {
+    pub fn new(cursor: Cursor<'a>, keys: K, tag: usize) -> Self {
+        let (head, next, next_column, head_rises) = Default::default();
+        let (next_code, tag) = (UNREAD, tag as Code);
+        Self { head, next, next_column, next_code, tag, head_rises, keys, cursor }
     }
 
     pub fn partition(&self) -> Option<u32> {
@@ -82,197 +54,156 @@ impl<'a> Input<'a> {
     }
 
     #[inline(always)]
-    fn key_of(&self, head: Head) -> Key<'_> {
-        let bytes =
-            if let SortKeys::InKey(_) = self.keys { self.cursor.bytes() } else { &self.encoded };
-        Key { bytes: &bytes[head.key_start as usize..], len: head.key_len as usize }
+    fn key_of(&self, stretch: Stretch) -> Key<'_> {
+        let bytes = self.keys.bytes(self.cursor.bytes());
+        Key { bytes, start: stretch.key_start, len: stretch.key_len }
     }
 
-    /// The current record's sort key.
+    /// The head's sort key.
     #[inline(always)]
     pub fn key(&self) -> Key<'_> {
-        self.key_of(self.heads[self.next])
+        self.key_of(self.head)
     }
 
-    /// Moves the current head's records to `out`, and returns the next code. `last_key` is scratch.
     #[inline(always)]
-    pub fn move_records(
-        &mut self,
-        out: &mut ByteBuf,
-        moved: &mut u64,
-        last_key: &mut ByteBuf,
-    ) -> Result<Code> {
-        let head = self.heads[self.next];
-        self.cursor.copy_until(head.end as usize, out)?;
-        *moved += u64::from(head.records);
-        self.next += 1;
-        prefetch(self.cursor.bytes(), head.end as usize + 64);
-        if self.next >= self.len {
-            return self.read_on(last_key);
-        }
-        Ok(mem::replace(&mut self.upcoming, self.heads[self.next + 1].code))
+    fn after_head(&self) -> Range<usize> {
+        self.head.end as usize..self.cursor.section().end
     }
 
+    /// The room that `move_head` needs.
+    pub fn room_for_head(&self) -> usize {
+        (self.head.end as usize - self.cursor.section().start).max(SHORT)
+    }
+
+    /// Moves the head's records to the start of `out` if there is room, and returns their size and number.
+    #[inline(always)]
+    pub fn move_head(&mut self, out: &mut [u8]) -> Option<(usize, u64)> {
+        let (start, end) = (self.cursor.section().start, self.head.end as usize);
+        let (from, size) = (&self.cursor.bytes()[start..], end - start);
+        if size <= SHORT {
+            copy_short(out.get_mut(..SHORT)?, from, size);
+        } else {
+            out.get_mut(..size)?.copy_from_slice(&from[..size]);
+        }
+        self.cursor.move_to(end);
+        Some((size, self.head.records.into()))
+    }
+
+    /// Goes on to the next head after `move_head`, and returns its code. `greatest` is scratch.
+    #[inline(always)]
+    pub fn advance(&mut self, greatest: &mut ByteBuf) -> Result<Code> {
+        let (code, column) = (self.next_code, self.next_column);
+        if code == UNREAD {
+            return self.read_on(greatest);
+        }
+        (self.head, self.head_rises) = (self.next, true);
+        if self.locate_next() {
+            if self.next_column > column {
+                self.next_code = code::of(0, self.next_column) | self.tag;
+            } else {
+                self.complete_rising_head(column);
+            }
+        }
+        Ok(code)
+    }
+
+    /// Returns whether the record after the head is at hand.
+    #[inline(always)]
+    fn locate_next(&mut self) -> bool {
+        let (bytes, rest) = (self.cursor.bytes(), self.after_head());
+        // The processor cannot follow so many streams by itself. Two lines keep ahead of usual records.
+        prefetch(bytes, rest.start + 128);
+        prefetch(bytes, rest.start + 192);
+        let Some(next) = self.keys.next_if_plain(bytes, rest) else { return self.locate_any() };
+        (self.next, self.next_column) = next;
+        true
+    }
+
+    #[cold]
     #[inline(never)]
-    fn read_on(&mut self, last_key: &mut ByteBuf) -> Result<Code> {
-        // A head that does not follow its base wins at once, so `last_key` still holds that base.
-        if !code::is_equal(self.heads[self.next - 1].code) {
-            let last = self.key_of(self.heads[self.next - 1]);
-            last_key.clear();
-            last_key.extend_prefix(last.bytes, last.len)?;
+    fn locate_any(&mut self) -> bool {
+        self.next_code = UNREAD;
+        let next = self.keys.next(self.cursor.bytes(), self.after_head());
+        next.inspect(|&next| (self.next, self.next_column) = next).is_some()
+    }
+
+    /// Its loop would take the merge's registers if it were inlined.
+    #[inline(never)]
+    fn complete_rising_head(&mut self, column: Column) {
+        self.complete_head(None, column);
+    }
+
+    /// Adds records to the head, from the next on, until it can code a key that is greater than the
+    /// greatest so far. That one has the first column `column`, and is the head's unless it is given.
+    #[inline(always)]
+    fn complete_head(&mut self, greatest: Option<Key<'_>>, column: Column) {
+        loop {
+            let code = if self.next_column > column {
+                Some(code::of(0, self.next_column))
+            } else if self.next_column == column && code::goes_on(column) {
+                let greatest = greatest.unwrap_or_else(|| self.key());
+                self.key_of(self.next).code_if_greater(greatest, 1, self.flip())
+            } else {
+                None
+            };
+            self.next_code = code.map_or(UNREAD, |code| code | self.tag);
+            if code.is_some() || !self.join_next() || !self.locate_next() {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether the head has had room for the next record.
+    #[inline(always)]
+    fn join_next(&mut self) -> bool {
+        let (section, next) =
+            (self.cursor.section(), self.head.end as usize..self.next.end as usize);
+        let limit = section.end.min(section.start + HEAD_BYTES);
+        if next.end > limit {
+            return false;
+        }
+        let repeats = self.keys.skip_repeats(&self.cursor.bytes()[..limit], next.clone());
+        self.head.end = (next.end + repeats * (next.end - next.start)) as u32;
+        self.head.records += 1 + repeats as u32;
+        true
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn read_on(&mut self, greatest: &mut ByteBuf) -> Result<Code> {
+        // A head that does not rise wins at once, so `greatest` is still this input's then.
+        if self.head_rises {
+            let key = self.key();
+            greatest.clear();
+            greatest.extend_prefix(&key.bytes[key.start as usize..], key.len as usize)?;
         }
         let partition = self.cursor.partition();
         self.cursor.settle()?;
-        self.read_ahead(partition, Some(Key { bytes: last_key.padded(), len: last_key.len() }))
+        let base = Key { bytes: greatest.padded(), start: 0, len: greatest.len() as u32 };
+        self.begin(partition, Some(base))
     }
 
-    /// Codes the next records, if they are of `partition`, and returns the first one's code.
-    pub fn read_ahead(&mut self, partition: Option<u32>, base: Option<Key<'_>>) -> Result<Code> {
-        (self.len, self.next) = (0, 0);
+    /// Finds a head at the cursor, if that is in `partition`, and returns its code. `base` is the greatest
+    /// key before it in that partition.
+    pub fn begin(&mut self, partition: Option<u32>, base: Option<Key<'_>>) -> Result<Code> {
         if self.cursor.partition() != partition {
             return Ok(code::LAST);
         }
         let (bytes, section) = (self.cursor.bytes(), self.cursor.section());
-        let (records, flip) = (&bytes[..section.end], self.keys.flip());
-        let ahead = section.start..section.end.min(section.start + MAX_AHEAD_BYTES);
-        let mut heads = HeadWriter::new(&mut self.heads, base, flip, self.tag);
-        self.len = match &self.keys {
-            SortKeys::InKey(direct) => code_in_keys(*direct, bytes, records, ahead, heads)?,
-            SortKeys::Encoded(field) => {
-                let mut ends = [(0, 0); MAX_AHEAD_RECORDS];
-                let len = encode_keys(field, records, ahead, &mut self.encoded, &mut ends)?;
-                let mut start = 0;
-                for &(record_end, key_end) in &ends[..len] {
-                    heads.push(&self.encoded, start..key_end, record_end);
-                    start = key_end;
-                }
-                heads.len
-            }
+        self.keys.begin(bytes, section.clone())?;
+        let column;
+        (self.head, column) = self.keys.next(bytes, section).ok_or(Error::Malformed("record"))?;
+        let code = match base {
+            Some(base) => self.key().code_if_greater(base, 0, self.flip()),
+            None => Some(code::of(0, column)),
         };
-        self.upcoming = self.heads[1].code;
-        Ok(self.heads[0].code)
-    }
-}
-
-/// Returns the number of heads. `records` is the start of `bytes`.
-#[inline(always)]
-fn code_in_keys<'a>(
-    direct: Direct,
-    bytes: &'a [u8],
-    records: &[u8],
-    starts: Range<usize>,
-    mut heads: HeadWriter<'a>,
-) -> Result<usize> {
-    let mut at = starts.start;
-    while at < starts.end && heads.len < MAX_AHEAD_RECORDS {
-        prefetch_stream(bytes, at);
-        let record = Record::read(records, at)?;
-        at = record.end;
-        if heads.push(bytes, direct.sort_key(records, record), at) {
-            let repeats = count_repeats(records, record);
-            at += repeats * record.len();
-            heads.lengthen(repeats, at);
+        self.head_rises = code.is_some();
+        if self.locate_next() {
+            match base.filter(|_| !self.head_rises) {
+                Some(base) => self.complete_head(Some(base), base.first_column(self.flip())),
+                None => self.complete_rising_head(column),
+            }
         }
-    }
-    Ok(heads.len)
-}
-
-/// How many records after `first` have its key and its length. Their places are known in advance,
-/// so no step waits for the last. It may count too few.
-#[inline(never)]
-fn count_repeats(records: &[u8], first: Record) -> usize {
-    let records = &records[..records.len().min(first.end + MAX_AHEAD_BYTES)];
-    let start_of = |at: usize| records.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
-    let Some(unused) = size_of::<u128>().checked_sub(first.value - first.start) else { return 0 };
-    let Some(expected) = start_of(first.start) else { return 0 };
-    let is_repeat = |&at: &usize| {
-        at + first.len() <= records.len()
-            && start_of(at).is_some_and(|start| (start ^ expected) << (8 * unused) == 0)
-    };
-    (first.end..).step_by(first.len()).take_while(is_repeat).count()
-}
-
-/// Fills `ends` with where each record and its sort key end, and returns how many there are.
-fn encode_keys(
-    field: &Field,
-    records: &[u8],
-    starts: Range<usize>,
-    encoded: &mut Vec<u8>,
-    ends: &mut [(usize, usize)],
-) -> Result<usize> {
-    encoded.clear();
-    let (mut at, mut len) = (starts.start, 0);
-    while at < starts.end && len < ends.len() {
-        prefetch_stream(records, at);
-        let record = Record::read(records, at)?;
-        // Only under a guess can a key fail to fit, and then the check decides.
-        field.encode_record(records, record, encoded)?;
-        (ends[len], len, at) = ((record.end, encoded.len()), len + 1, record.end);
-    }
-    // Lets the last key be read a whole word at a time.
-    encoded.extend([0; size_of::<u64>()]);
-    Ok(len)
-}
-
-struct HeadWriter<'a> {
-    heads: &'a mut Heads,
-    len: usize,
-    previous: Key<'a>,
-    /// The first column of `previous`, which is the greatest key so far; -1 if there is none.
-    previous_first: i64,
-    flip: u64,
-    tag: usize,
-}
-
-impl<'a> HeadWriter<'a> {
-    #[inline(always)]
-    fn new(heads: &'a mut Heads, base: Option<Key<'a>>, flip: u64, tag: usize) -> Self {
-        let previous_first = base.map_or(-1, |base| base.column(0, flip) as i64);
-        let previous = base.unwrap_or(Key { bytes: &[], len: 0 });
-        Self { heads, len: 0, previous, previous_first, flip, tag }
-    }
-
-    /// Returns whether the record has joined the last head.
-    #[inline(always)]
-    fn push(&mut self, bytes: &'a [u8], range: Range<usize>, record_end: usize) -> bool {
-        let key = Key { bytes: &bytes[range.start..], len: range.end - range.start };
-        let first = key.column(0, self.flip);
-        let code = self.code_after_previous(key, first);
-        if code.is_some() {
-            (self.previous, self.previous_first) = (key, first as i64);
-        }
-        let joins = code.is_none() && self.len > 0;
-        if joins {
-            self.lengthen(1, record_end);
-        } else {
-            self.heads[self.len] = Head {
-                code: code.map_or(code::equal(self.tag), |code| code | self.tag as Code),
-                records: 1,
-                end: record_end as u32,
-                key_start: range.start as u32,
-                key_len: key.len as u32,
-            };
-            self.len += 1;
-        }
-        joins
-    }
-
-    /// `None` unless the key is greater.
-    #[inline(always)]
-    fn code_after_previous(&self, key: Key<'_>, first: Column) -> Option<Code> {
-        if first as i64 > self.previous_first {
-            return Some(code::of(0, first));
-        }
-        if !code::goes_on(first) {
-            return None;
-        }
-        let (order, code) = key.compare(self.previous, 0, self.flip);
-        order.is_gt().then_some(code)
-    }
-
-    #[inline(always)]
-    fn lengthen(&mut self, records: usize, end: usize) {
-        let last = &mut self.heads[self.len - 1];
-        (last.records, last.end) = (last.records + records as u32, end as u32);
+        Ok(code.map_or(code::equal(self.tag as usize), |code| code | self.tag))
     }
 }

@@ -4,6 +4,7 @@ mod checked;
 mod code;
 mod hosted;
 mod input;
+mod keys;
 mod native;
 mod plan;
 
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use checked::{CheckedMerge, GuessedMerge};
 use hosted::HostMerge;
 pub use input::INPUT_MEMORY;
-use input::SortKeys;
+use keys::{Encoded, InKey, SortKeys};
 use native::NativeMerge;
 pub use plan::MergeLimits;
 
@@ -57,23 +58,35 @@ impl Merger {
             sources = vec![self.merge(sources)?, later];
         }
         let cursors = sources.into_iter().map(|source| Cursor::new(source, self.chunk()));
-        let (cursors, monitor) = (cursors.collect::<Result<_>>()?, self.monitor.clone());
-        let method = self.order.method();
-        let keys = match method {
-            Method::Direct(direct) => SortKeys::InKey(direct),
-            Method::Encoded(field) => SortKeys::Encoded(field.clone()),
+        let cursors = cursors.collect::<Result<_>>()?;
+        Ok(match self.order.method() {
+            method @ Method::Direct(direct) => {
+                self.merge_natively(cursors, InKey::new(direct), method, relay)
+            }
+            method @ Method::Encoded(field) => {
+                self.merge_natively(cursors, Encoded::new(field.clone()), method, relay)
+            }
             Method::Host => {
                 let winners = Winners::new(self.order.clone(), self.host_memory);
-                return Ok(Box::new(HostMerge::new(cursors, winners, monitor)));
+                Box::new(HostMerge::new(cursors, winners, self.monitor.clone()))
             }
-        };
-        let merge = NativeMerge::new(cursors, &keys, monitor);
+        })
+    }
+
+    fn merge_natively<'a>(
+        &self,
+        cursors: Vec<Cursor<'a>>,
+        keys: impl SortKeys + 'a,
+        method: Method<'_>,
+        relay: impl FnOnce(Box<dyn Source + 'a>) -> Box<dyn Source + 'a>,
+    ) -> Box<dyn Source + 'a> {
+        let merge = NativeMerge::new(cursors, &keys, self.monitor.clone());
         if !self.order.is_guess() {
-            return Ok(relay(Box::new(merge)));
+            return relay(Box::new(merge));
         }
         let (guessed, check) =
             (GuessedMerge::new(merge), Check::new(&self.order, method, self.host_memory / 2));
-        Ok(Box::new(CheckedMerge::new(guessed.clone(), relay(Box::new(guessed)), check, self)))
+        Box::new(CheckedMerge::new(guessed.clone(), relay(Box::new(guessed)), check, self))
     }
 
     /// What a merge needs for `run`.

@@ -4,27 +4,30 @@ use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use super::code::{self, Code};
-use super::input::{Input, SortKeys};
+use super::input::Input;
+use super::keys::SortKeys;
 use crate::error::Result;
 use crate::host::Phase;
 use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
 use crate::stream::{Chunk, Cursor, Source};
 
-pub struct NativeMerge<'a> {
-    inputs: Vec<Input<'a>>,
+pub struct NativeMerge<'a, K> {
+    inputs: Vec<Input<'a, K>>,
     partition: u32,
     winner: Code,
-    /// Node `n` has the children `2n` and `2n + 1`; input `i` is the leaf `losers.len() + i`. The
-    /// length is a power of two, so that every replay takes the same, predictable number of steps.
-    losers: Vec<Code>,
+    /// Node `n` has the children `2n` and `2n + 1`, and input `i` is the leaf `leaves + i`. With a fixed
+    /// length, no index needs a check.
+    losers: Box<[Code; code::TAGS]>,
+    /// A power of two, so that every replay takes the same, predictable number of steps.
+    leaves: usize,
     last_key: ByteBuf,
     monitor: Monitor,
 }
 
-impl<'a> NativeMerge<'a> {
-    pub fn new(cursors: Vec<Cursor<'a>>, keys: &SortKeys, monitor: Monitor) -> Self {
-        let losers = vec![code::LAST; cursors.len().next_power_of_two()];
+impl<'a, K: SortKeys> NativeMerge<'a, K> {
+    pub fn new(cursors: Vec<Cursor<'a>>, keys: &K, monitor: Monitor) -> Self {
+        let (losers, leaves) = (Box::new([0; _]), cursors.len().next_power_of_two());
         let inputs = cursors
             .into_iter()
             .enumerate()
@@ -35,6 +38,7 @@ impl<'a> NativeMerge<'a> {
             partition: 0,
             winner: code::LAST,
             losers,
+            leaves,
             last_key,
             monitor,
         }
@@ -51,10 +55,9 @@ impl<'a> NativeMerge<'a> {
     }
 
     fn play(&mut self, node: usize) -> Result<Code> {
-        if let Some(leaf) = node.checked_sub(self.losers.len()) {
+        if let Some(leaf) = node.checked_sub(self.leaves) {
             let input = self.inputs.get_mut(leaf);
-            return input
-                .map_or(Ok(code::LAST), |input| input.read_ahead(Some(self.partition), None));
+            return input.map_or(Ok(code::LAST), |input| input.begin(Some(self.partition), None));
         }
         let (left, right) = (self.play(2 * node)?, self.play(2 * node + 1)?);
         let winner;
@@ -84,25 +87,33 @@ impl<'a> NativeMerge<'a> {
         self.monitor.tick()
     }
 
+    /// Merges at least one head, and then until the partition ends or the chunk is full or must grow.
     fn merge_partition(
         &mut self,
         chunk: &mut Chunk,
         mut note: impl FnMut(usize, usize),
     ) -> Result<()> {
-        let (inputs, losers) = (&mut self.inputs[..], &mut self.losers[..]);
-        let (limit, mut winner, mut records) = (chunk.limit(), self.winner, 0);
-        while winner != code::LAST && chunk.data.len() < limit {
+        let (inputs, losers, leaves) = (&mut self.inputs[..], &mut *self.losers, self.leaves);
+        let (start, limit, mut winner) = (chunk.data.len(), chunk.limit(), self.winner);
+        let mut out = chunk.data.spare(inputs[code::tag(winner)].room_for_head())?;
+        let (room, mut records) = (out.len(), 0);
+        let room_when_full = room.saturating_sub(limit - start);
+        while winner != code::LAST && out.len() > room_when_full {
             let index = code::tag(winner);
-            winner =
-                inputs[index].move_records(&mut chunk.data, &mut records, &mut self.last_key)?;
-            note(index, chunk.data.len());
-            let mut node = (losers.len() + index) / 2;
+            let input = &mut inputs[index];
+            let Some((size, count)) = input.move_head(out) else { break };
+            (out, records) = (&mut out[size..], records + count);
+            note(index, start + room - out.len());
+            winner = input.advance(&mut self.last_key)?;
+            let mut node = (leaves + index) / 2 % code::TAGS;
             while node > 0 {
                 (winner, losers[node]) = play_match(inputs, winner, losers[node]);
                 node /= 2;
             }
         }
+        let filled = room - out.len();
         self.winner = winner;
+        chunk.data.advance(filled);
         chunk.mark(self.partition, records);
         Ok(())
     }
@@ -110,14 +121,16 @@ impl<'a> NativeMerge<'a> {
 
 /// The winner, and the loser with the winner as its base.
 #[inline(always)]
-fn play_match(inputs: &[Input<'_>], a: Code, b: Code) -> (Code, Code) {
-    let winner = select_unpredictable(a < b, a, b);
-    let loser = a ^ b ^ winner;
-    if code::tie(a, b) { break_tie(inputs, winner, loser) } else { (winner, loser) }
+fn play_match(inputs: &[Input<'_, impl SortKeys>], a: Code, b: Code) -> (Code, Code) {
+    if code::tie(a, b) {
+        return break_tie(inputs, a.min(b), a.max(b));
+    }
+    (select_unpredictable(a < b, a, b), select_unpredictable(a < b, b, a))
 }
 
+#[cold]
 #[inline(never)]
-fn break_tie(inputs: &[Input<'_>], earlier: Code, later: Code) -> (Code, Code) {
+fn break_tie(inputs: &[Input<'_, impl SortKeys>], earlier: Code, later: Code) -> (Code, Code) {
     if later == code::LAST {
         return (earlier, later);
     }
@@ -126,13 +139,14 @@ fn break_tie(inputs: &[Input<'_>], earlier: Code, later: Code) -> (Code, Code) {
         return (earlier, code::equal(later_tag));
     }
     let (first, second) = (&inputs[earlier_tag], &inputs[later_tag]);
-    let (order, greater) = first.key().compare(second.key(), code::offset(earlier), first.flip());
+    let (order, greater) =
+        first.key().compare(second.key(), code::next_number(earlier), first.flip());
     let winner = select_unpredictable(order == Ordering::Greater, later, earlier);
     let loser = greater | code::tag(earlier ^ later ^ winner) as Code;
     (winner, select_unpredictable(order == Ordering::Equal, code::equal(later_tag), loser))
 }
 
-impl Source for NativeMerge<'_> {
+impl<K: SortKeys> Source for NativeMerge<'_, K> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.fill_noting(chunk, |_, _| {})
     }

@@ -32,7 +32,7 @@ pub use winners::Winners;
 #[derive(Clone, Copy)]
 pub struct Direct {
     /// The bytes to pass over; `None` for a vint.
-    header: Option<usize>,
+    pub header: Option<usize>,
     /// Bits to invert in the first 8 bytes, which hold the whole of any number.
     pub flip: u64,
 }

@@ -9,11 +9,11 @@ use crate::record::Record;
 
 /// A position in a source. Unless the source has ended, it stands on a record.
 pub struct Cursor<'a> {
-    source: Box<dyn Source + 'a>,
-    chunk: Chunk,
-    next_section: usize,
     at: usize,
     section_end: usize,
+    chunk: Chunk,
+    source: Box<dyn Source + 'a>,
+    next_section: usize,
     partition: Option<u32>,
 }
 
@@ -53,12 +53,10 @@ impl<'a> Cursor<'a> {
         self.at..self.section_end
     }
 
-    /// Appends the section's records up to `end` to `out`. `bytes` stays valid until `settle`.
+    /// Passes over the section's records up to `end`. `bytes` stays valid until `settle`.
     #[inline(always)]
-    pub fn copy_until(&mut self, end: usize, out: &mut ByteBuf) -> Result<()> {
-        out.extend_prefix(&self.bytes()[self.at..], end - self.at)?;
+    pub fn move_to(&mut self, end: usize) {
         self.at = end;
-        Ok(())
     }
 
     /// Moves on to the next section if this one is used up.
@@ -70,8 +68,8 @@ impl<'a> Cursor<'a> {
     /// Appends the current `record` to `out`, and moves on.
     #[inline(always)]
     pub fn move_record(&mut self, record: Record, out: &mut ByteBuf) -> Result<()> {
-        self.copy_until(record.end, out)?;
-        self.settle()
+        out.extend_prefix(&self.bytes()[self.at..], record.end - self.at)?;
+        self.skip(record)
     }
 
     #[inline(always)]
