@@ -108,9 +108,9 @@ impl Shuffle {
                 }
             }
         };
-        let (size, mut chunk) = (segment.raw_len as usize, Chunk::new(self.budget.chunk));
+        let (size, new_chunk) = (segment.raw_len as usize, || Chunk::new(self.budget.chunk));
         if !segment.is_held {
-            Spill::write_uncounted(spills, segment.stored_len, |sink| produce(sink, &mut chunk))
+            Spill::write_uncounted(spills, segment.stored_len, |sink| produce(sink, &mut new_chunk()))
         } else if size < MAPPED_FROM {
             let (mut run, mut chunk) = (PooledRun::new(size, &self.pool), self.pool.take()?);
             produce(&mut run, &mut chunk)?;
@@ -118,7 +118,7 @@ impl Shuffle {
             Ok((Run::Pooled(run), 0))
         } else {
             let mut run = HeldRun::new(size)?;
-            produce(&mut run, &mut chunk)?;
+            produce(&mut run, &mut new_chunk())?;
             Ok((Run::Held(run), 0))
         }
     }

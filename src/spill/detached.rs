@@ -40,10 +40,10 @@ impl DetachedFile {
     /// A file without blocks is quick to delete whole, and gives `None`. The file comes back if there are
     /// too many, or the system declines.
     pub fn of(path: OwnedPath) -> Result<Option<Self>, OwnedPath> {
-        let has_room = DETACHED.load(Ordering::Relaxed) < MOST_DETACHED;
-        let Some(file) = File::open(path.path()).ok().filter(|_| has_room) else {
+        if DETACHED.load(Ordering::Relaxed) >= MOST_DETACHED {
             return Err(path);
-        };
+        }
+        let Ok(file) = File::open(path.path()) else { return Err(path) };
         match has_blocks(&file) {
             None => return Err(path),
             // Dropping its cached pages would write them to the disk first.

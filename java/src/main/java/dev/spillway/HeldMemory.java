@@ -43,8 +43,8 @@ final class HeldMemory {
     return size + Math.min(size, CHUNK) + OVERHEAD;
   }
 
-  /** Whether a segment of this size is one to hold. Ask for each segment, an empty one too. */
-  boolean suits(long size) {
+  /** Counts a segment, an empty one too, and turns to the larger limits if it shows the need. */
+  void expect(long size) {
     segments++;
     runs += size <= limits.largestSegment ? (double) costOf(size) / limits.mergeAt : 1;
     if (mayGrow
@@ -56,6 +56,10 @@ final class HeldMemory {
         limits = plan.larger;
       }
     }
+  }
+
+  /** Whether a segment of this size is one to hold. */
+  boolean suits(long size) {
     return size <= limits.largestSegment;
   }
 

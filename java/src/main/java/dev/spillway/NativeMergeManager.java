@@ -98,6 +98,9 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
 
   @Override
   public synchronized MapOutput<K, V> reserve(TaskAttemptID map, long size, int fetcher) {
+    if (isFetching) {
+      memory.expect(size);
+    }
     if (!isFetching || !memory.suits(size) || size <= EMPTY) {
       return new Segment(map, size, false);
     }

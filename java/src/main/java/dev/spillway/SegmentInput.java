@@ -15,10 +15,9 @@ import org.apache.hadoop.mapred.IFileInputStream;
  */
 final class SegmentInput {
   /** Each fetcher keeps one until its thread ends, with the shuffle. */
-  private static final ThreadLocal<byte[]> ARRAY =
-      ThreadLocal.withInitial(() -> new byte[128 << 10]);
+  private static final ThreadLocal<byte[]> ARRAY = new ThreadLocal<>();
 
-  final byte[] array = ARRAY.get();
+  final byte[] array;
 
   private final Stored stored;
   private final CompressionCodec codec;
@@ -30,6 +29,10 @@ final class SegmentInput {
 
   /** With a {@code codec}, it checks and decodes the bytes itself. Otherwise that is null. */
   SegmentInput(InputStream in, long storedLength, CompressionCodec codec, Configuration conf) {
+    if (ARRAY.get() == null) {
+      ARRAY.set(new byte[128 << 10]);
+    }
+    array = ARRAY.get();
     stored = new Stored(in, storedLength);
     this.codec = codec;
     this.conf = conf;
@@ -86,7 +89,9 @@ final class SegmentInput {
   }
 
   void release() {
-    CodecPool.returnDecompressor(decompressor);
+    if (decompressor != null) {
+      CodecPool.returnDecompressor(decompressor);
+    }
   }
 
   private static final class Stored extends InputStream {

@@ -128,7 +128,7 @@ class ReduceMemoryTest {
     job.setNumMapTasks(maps);
     HeldMemory memory = new HeldMemory(new ShufflePlan(new TaskPlan(job, TaskType.REDUCE), null));
     long held = 0;
-    while (memory.suits(size) && memory.reserve(size)) {
+    for (memory.expect(size); memory.suits(size) && memory.reserve(size); memory.expect(size)) {
       held += Math.max(size, 8 << 10);
     }
     assertEquals(grows, held > 12 << 20);

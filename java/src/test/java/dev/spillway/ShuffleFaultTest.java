@@ -214,8 +214,10 @@ class ShuffleFaultTest {
             "1");
     job.setCombinerClass(OldApiSum.class);
     HeldMemory memory = new HeldMemory(new ShufflePlan(new TaskPlan(job, TaskType.REDUCE), null));
+    memory.expect(1L << 31);
     assertFalse(memory.suits(1L << 31));
     for (int segment = 0; segment < 3; segment++) {
+      memory.expect(1 << 30);
       assertTrue(memory.suits(1 << 30) && memory.reserve(1 << 30));
       memory.commit(1 << 30);
     }

@@ -12,6 +12,7 @@ final class SliceBuffer extends DataInputBuffer {
   private byte[] bytes = new byte[0];
   private int position;
   private int end;
+  private int mark;
 
   SliceBuffer() {
     in = new Stream();
@@ -28,6 +29,7 @@ final class SliceBuffer extends DataInputBuffer {
       bytes = array;
     }
     position = start;
+    mark = start;
     end = start + length;
   }
 
@@ -67,6 +69,21 @@ final class SliceBuffer extends DataInputBuffer {
       System.arraycopy(bytes, position, into, offset, length);
       position += length;
       return length;
+    }
+
+    @Override
+    public boolean markSupported() {
+      return true;
+    }
+
+    @Override
+    public void mark(int limit) {
+      mark = position;
+    }
+
+    @Override
+    public void reset() {
+      position = mark;
     }
   }
 }
