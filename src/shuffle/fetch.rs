@@ -110,7 +110,9 @@ impl Shuffle {
         };
         let (size, new_chunk) = (segment.raw_len as usize, || Chunk::new(self.budget.chunk));
         if !segment.is_held {
-            Spill::write_uncounted(spills, segment.stored_len, |sink| produce(sink, &mut new_chunk()))
+            Spill::write_uncounted(spills, segment.stored_len, |sink| {
+                produce(sink, &mut new_chunk())
+            })
         } else if size < MAPPED_FROM {
             let (mut run, mut chunk) = (PooledRun::new(size, &self.pool), self.pool.take()?);
             produce(&mut run, &mut chunk)?;

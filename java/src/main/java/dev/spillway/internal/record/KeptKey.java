@@ -37,6 +37,7 @@ public final class KeptKey {
   }
 
   private boolean hasTheRest(byte[] bytes, int start, int rest) {
-    return WritableComparator.compareBytes(copy.bytes, SHORT, rest, bytes, start + SHORT, rest) == 0;
+    return WritableComparator.compareBytes(copy.bytes, SHORT, rest, bytes, start + SHORT, rest)
+        == 0;
   }
 }
