@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::memory::{ByteBuf, SHORT, copy_short, prefetch};
 use crate::stream::Cursor;
 
-/// What an input holds beside its chunk.
+/// What an input is charged beside its chunk. Only sort keys that must be built need this much.
 pub const INPUT_MEMORY: usize = size_of::<Input<'_, Encoded>>() + BATCH_MEMORY;
 
 /// No record joins a head that would then be larger, so that a merged chunk stays near its size.
@@ -133,8 +133,8 @@ impl<'a, K: SortKeys> Input<'a, K> {
         self.complete_head(None, column);
     }
 
-    /// Adds records to the head, from the next on, until it can code a key that is greater than the
-    /// greatest so far. That one has the first column `column`, and is the head's unless it is given.
+    /// Adds records to the head, from the next on, until one has a key above `greatest`, and codes that.
+    /// `None` stands for the head's own key. `column` is the first column of `greatest`.
     #[inline(always)]
     fn complete_head(&mut self, greatest: Option<Key<'_>>, column: Column) {
         loop {
@@ -156,14 +156,14 @@ impl<'a, K: SortKeys> Input<'a, K> {
     /// Returns whether the head has had room for the next record.
     #[inline(always)]
     fn join_next(&mut self) -> bool {
-        let (section, next) =
-            (self.cursor.section(), self.head.end as usize..self.next.end as usize);
+        let (start, end) = (self.head.end as usize, self.next.end as usize);
+        let section = self.cursor.section();
         let limit = section.end.min(section.start + HEAD_BYTES);
-        if next.end > limit {
+        if end > limit {
             return false;
         }
-        let repeats = self.keys.skip_repeats(&self.cursor.bytes()[..limit], next.clone());
-        self.head.end = (next.end + repeats * (next.end - next.start)) as u32;
+        let repeats = self.keys.skip_repeats(&self.cursor.bytes()[..limit], start, self.next);
+        self.head.end = (end + repeats * (end - start)) as u32;
         self.head.records += 1 + repeats as u32;
         true
     }

@@ -48,23 +48,25 @@ pub trait SortKeys: Clone + Send {
     /// Locates the next record, unless it is not whole or `begin` must come first.
     fn next(&mut self, bytes: &[u8], rest: Range<usize>) -> Option<Located>;
 
-    /// Like `next`, but it may decline a record that would take a branch.
+    /// A shortcut for `next`. It may decline any record, as one with a length of 128 or more.
     #[inline(always)]
     fn next_if_plain(&mut self, bytes: &[u8], rest: Range<usize>) -> Option<Located> {
         self.next(bytes, rest)
     }
 
-    /// Passes over records with the key and the length of the last one, which lies at `last`, and
-    /// returns how many they are. It may pass over too few.
-    fn skip_repeats(&mut self, _records: &[u8], _last: Range<usize>) -> usize {
+    /// Passes over records with the key and the length of `last`, which begins at `start`, and returns how
+    /// many they are. It may pass over too few.
+    fn skip_repeats(&mut self, _records: &[u8], _start: usize, _last: Stretch) -> usize {
         0
     }
 }
 
+/// The sort keys of a `Direct` order.
 #[derive(Clone)]
 pub struct InKey {
     direct: Direct,
-    /// The size of a key's header if a vint in it takes one byte, or else more than any short key has.
+    /// The bytes before the sort key, with a vint counted as one. For a header that is too long for the
+    /// window it is more than any short key has, so that the shortcut declines all records.
     plain_header: u8,
     /// The bit of a key's first byte that shows a longer vint, if the header is one.
     long_vint: u8,
@@ -120,19 +122,16 @@ impl SortKeys for InKey {
         Some((Stretch::of_one(end, at + 2 + header, key_len), code::column(word, key_len)))
     }
 
-    /// Their places are known in advance, so no step waits for the last.
+    /// The places of such records are known in advance, so no step waits for the last.
     #[inline(always)]
-    fn skip_repeats(&mut self, records: &[u8], last: Range<usize>) -> usize {
+    fn skip_repeats(&mut self, records: &[u8], start: usize, last: Stretch) -> usize {
         let start_of =
             |at: usize| records.get(at..)?.first_chunk().copied().map(u128::from_le_bytes);
-        let Some(expected) = start_of(last.start) else { return 0 };
-        let [key_len, value_len, ..] = expected.to_le_bytes();
-        let (used, len) = (2 + usize::from(key_len), last.end - last.start);
-        if used > size_of::<u128>() || value_len >= 0x80 {
-            return 0;
-        }
-        let mask = u128::MAX >> (u128::BITS as usize - 8 * used);
-        let (mut at, mut count) = (last.end, 0);
+        let before_value = (last.key_start + last.key_len) as usize - start;
+        let Some(unused) = size_of::<u128>().checked_sub(before_value) else { return 0 };
+        let Some(expected) = start_of(start) else { return 0 };
+        let (mask, len) = (u128::MAX >> (8 * unused), last.end as usize - start);
+        let (mut at, mut count) = (last.end as usize, 0);
         while at + len <= records.len()
             && start_of(at).is_some_and(|start| (start ^ expected) & mask == 0)
         {

@@ -57,12 +57,16 @@ public final class RecordInput {
     beginChunk();
   }
 
-  /** Lets go of the arrays that large records have left behind. */
+  /** Stands on an empty record at the chunk's start, and so lets go of the last value's array. */
   private void beginChunk() {
     bytes = chunk.bytes;
     valueBytes = bytes;
     key.reset(bytes, 0);
     value.reset(bytes, 0);
+    keyStart = 0;
+    keyLength = 0;
+    valueStart = 0;
+    valueLength = 0;
     position = 0;
     end = chunk.length;
   }
