@@ -1,6 +1,6 @@
 package dev.spillway.internal.combine;
 
-import dev.spillway.internal.record.KeptKey;
+import dev.spillway.internal.record.ByteSink;
 import dev.spillway.internal.record.ObjectReader;
 import dev.spillway.internal.record.RecordInput;
 import dev.spillway.internal.record.RecordTypes;
@@ -19,7 +19,7 @@ final class KeyGroups<K, V> {
   private final Counter inputRecords;
   private final ObjectReader keys;
   private final ObjectReader values;
-  private final KeptKey groupKey = new KeptKey();
+  private final ByteSink groupKey = new ByteSink(64);
   private long uncounted;
 
   /** The current record; null before the first. The input stands on the one after it. */
@@ -44,13 +44,8 @@ final class KeyGroups<K, V> {
     if (!nextIsInGroup) {
       input.copyKeyTo(groupKey);
     }
-    K nextKey = (K) keys.read(groupKey.copy.bytes, 0, groupKey.copy.length);
-    V nextValue = (V) input.readValue(values);
-    // The objects are nearly always the same ones, and storing a reference costs a write barrier.
-    if (nextKey != key || nextValue != value) {
-      key = nextKey;
-      value = nextValue;
-    }
+    key = (K) keys.read(groupKey.bytes, 0, groupKey.length);
+    value = (V) input.readValue(values);
     uncounted++;
     hasNext = input.next();
     nextIsInGroup = hasNext && input.hasKey(groupKey);
@@ -72,7 +67,7 @@ final class KeyGroups<K, V> {
           types.newSerializations().getSerializer((Class<V>) types.valueClass);
       serializer.open(serialized);
       serializer.serialize(value);
-      remainder.currentKey.reset(groupKey.copy.bytes, groupKey.copy.length);
+      remainder.currentKey.reset(groupKey.bytes, groupKey.length);
       remainder.currentValue.reset(serialized.getData(), serialized.getLength());
       remainder.position = Remainder.CURRENT - 1;
     }

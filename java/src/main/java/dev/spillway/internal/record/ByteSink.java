@@ -82,8 +82,25 @@ public class ByteSink extends OutputStream {
     return at + Long.BYTES;
   }
 
-  long getLong(int at) {
-    return view.getLong(at);
+  /** Whether the contents are the {@code count} bytes of {@code other} from {@code start} on. */
+  boolean holds(ByteSink other, int start, int count) {
+    if (count != length) {
+      return false;
+    }
+    int at = 0;
+    // Whole words, the last of which may reach beyond the contents.
+    int room = Math.min(bytes.length, other.bytes.length - start);
+    while (at < count && at <= room - Long.BYTES) {
+      long differing = view.getLong(at) ^ other.view.getLong(start + at);
+      if (differing != 0) {
+        return at + Long.numberOfLeadingZeros(differing) / Byte.SIZE >= count;
+      }
+      at += Long.BYTES;
+    }
+    while (at < count && bytes[at] == other.bytes[start + at]) {
+      at++;
+    }
+    return at >= count;
   }
 
   private void use(byte[] array) {

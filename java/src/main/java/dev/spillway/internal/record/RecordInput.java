@@ -156,12 +156,13 @@ public final class RecordInput {
     return own.bytes;
   }
 
-  public boolean hasKey(KeptKey expected) {
-    return expected.isAt(chunk, keyStart, keyLength);
+  public boolean hasKey(ByteSink expected) {
+    return expected.holds(chunk, keyStart, keyLength);
   }
 
-  public void copyKeyTo(KeptKey kept) throws IOException {
-    kept.set(chunk, keyStart, keyLength);
+  public void copyKeyTo(ByteSink copy) throws IOException {
+    copy.clear();
+    copy.write(bytes, keyStart, keyLength);
   }
 
   public Object readValue(ObjectReader reader) throws IOException {
