@@ -4,6 +4,7 @@ mod compressed_frame;
 mod compression;
 mod deleter;
 mod detached;
+mod file_sizes;
 mod frame;
 mod held;
 mod large;

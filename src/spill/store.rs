@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
 use super::deleter::Deleter;
+use super::file_sizes::FileSizes;
 use crate::codec::SpillKey;
 use crate::config::Codec;
 use crate::error::Result;
@@ -12,8 +13,7 @@ use crate::host::{Disks, FileKind};
 use crate::memory::ByteBuf;
 use crate::monitor::{Monitor, lock};
 
-/// A spill is cut into about this many files, but into none of fewer chunks than `LEAST_FILE_CHUNKS`.
-const FILES_PER_SPILL: u64 = 8;
+/// A small spill is cut into files of this many chunks.
 const LEAST_FILE_CHUNKS: u64 = 8;
 
 /// After this many spills, small ones share files, so that a task needs no more inodes than stock's.
@@ -98,12 +98,13 @@ impl SpillStore {
         lock(&self.scratch).push(scratch);
     }
 
-    /// Returns the number of a new spill of about `size` bytes, and the size of its files.
-    pub(super) fn begin_spill(&self, size: u64) -> (usize, u64) {
+    /// Returns the number of a new spill of about `size` bytes, and the sizes of its files.
+    pub(super) fn begin_spill(&self, size: u64) -> (usize, FileSizes) {
         let mut files = lock(&self.files);
         files.spills += 1;
         let least = (LEAST_FILE_CHUNKS * self.settings.chunk as u64).max(files.small_size());
-        (files.spills - 1, (size / FILES_PER_SPILL).max(least))
+        let number = files.spills - 1;
+        (number, FileSizes::new(number, size, least))
     }
 
     /// The last file, to write on after its end, if it is small.

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::SpillStore;
 use super::compressed_frame::reuse;
 use super::compression::FrameCodec;
+use super::file_sizes::FileSizes;
 use super::frame::{Extent, FrameSize, Frames};
 use super::store::SMALL_FILE;
 use crate::error::Result;
@@ -20,9 +21,7 @@ pub struct FrameWriter<'a> {
     /// Later files are named after this path.
     path: PathBuf,
     files_begun: usize,
-    /// The next file begins once one has had this many bytes, before compression.
-    file_size: u64,
-    file_filled: u64,
+    sizes: FileSizes,
     written: Frames,
     count: u64,
     /// Whether the next frame starts an extent.
@@ -34,10 +33,10 @@ pub struct FrameWriter<'a> {
 impl<'a> FrameWriter<'a> {
     /// Starts a spill of about `size` bytes. Only this step calls the host.
     pub fn new(store: &'a SpillStore, size: u64) -> Result<Self> {
-        let (number, file_size) = store.begin_spill(size);
+        let (number, sizes) = store.begin_spill(size);
         let path = store.allocate(number, size)?;
         let file = store.reopen_small()?.map_or_else(|| store.create(path.clone()), Ok)?;
-        Self::in_file(store, file, path, number, file_size)
+        Self::in_file(store, file, path, number, sizes)
     }
 
     /// Like `new`, for one value of `size` bytes. There may be many, so it asks the host for a path
@@ -45,7 +44,8 @@ impl<'a> FrameWriter<'a> {
     pub fn for_value(store: &'a SpillStore, size: u64) -> Result<Self> {
         match (size < SMALL_FILE).then(|| store.reopen_small()).transpose()?.flatten() {
             Some(file) => {
-                Self::in_file(store, file, PathBuf::new(), store.begin_spill(size).0, u64::MAX)
+                let number = store.begin_spill(size).0;
+                Self::in_file(store, file, PathBuf::new(), number, FileSizes::one_file())
             }
             None => Self::new(store, size),
         }
@@ -56,15 +56,14 @@ impl<'a> FrameWriter<'a> {
         file: TaskFile,
         path: PathBuf,
         number: usize,
-        file_size: u64,
+        sizes: FileSizes,
     ) -> Result<Self> {
         Ok(Self {
             store,
             file,
             path,
             files_begun: 1,
-            file_size,
-            file_filled: 0,
+            sizes,
             written: Frames { extents: VecDeque::new(), number, largest: FrameSize::default() },
             count: 0,
             is_cut: true,
@@ -76,6 +75,10 @@ impl<'a> FrameWriter<'a> {
     /// Lets the frames from here on be read apart, and returns the number of the first.
     pub fn cut(&mut self) -> u64 {
         self.is_cut = true;
+        // A spill that has no lower half has its first file still empty.
+        if self.count > 0 {
+            self.sizes.cut();
+        }
         self.count
     }
 
@@ -96,7 +99,7 @@ impl<'a> FrameWriter<'a> {
     }
 
     fn write_frame(&mut self, raw: &mut [u8], is_compressed: bool) -> Result<()> {
-        if self.file_filled >= self.file_size {
+        if self.sizes.begins_file(raw.len() as u64) {
             self.begin_file()?;
         }
         let (spill, frame, start, raw_len) =
@@ -109,7 +112,7 @@ impl<'a> FrameWriter<'a> {
         self.file.write(&size.header(spill.number, frame, stored))?;
         self.file.write(stored)?;
 
-        (self.count, self.file_filled) = (frame + 1, self.file_filled + raw_len as u64);
+        self.count += 1;
         spill.largest.stored = spill.largest.stored.max(size.stored);
         spill.largest.raw = spill.largest.raw.max(size.raw);
         let (bytes, frames) = (start..self.file.len(), frame..self.count);
@@ -133,7 +136,7 @@ impl<'a> FrameWriter<'a> {
         let mut path = self.path.clone().into_os_string();
         path.push(format!(".{}", self.files_begun));
         mem::replace(&mut self.file, self.store.create(path.into())?).close()?;
-        (self.files_begun, self.file_filled, self.is_cut) = (self.files_begun + 1, 0, true);
+        (self.files_begun, self.is_cut) = (self.files_begun + 1, true);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, iter, thread};
 
 use spillway::testing::{Codec, Error, FileKind, Result};
 
@@ -117,5 +117,33 @@ fn spills_give_way_to_the_output() {
             let compressed = peak_disk(codec, filler);
             assert!((0.8..3.0).contains(&compressed), "{compressed}");
         }
+    }
+}
+
+#[test]
+fn both_halves_of_large_spills_begin_with_files_of_staggered_sizes() {
+    let mut job = roomy_job(Order::Int, 40_000);
+    job.records.iter_mut().for_each(|record| record.value.resize(300, 0));
+    // Just under a power of two, the memory has the most chunks for each spill.
+    job.config.memory = 2000 << 10;
+    let threads = meet_in_merge(&mut job, |_| Ok(()));
+    let sizes_of = |spill| {
+        let first = job.host.path(FileKind::Spill(spill));
+        let later = (1..).map(|file| first.with_added_extension(file.to_string()));
+        let files = iter::once(first.clone()).chain(later);
+        files.map_while(|file| Some(file.metadata().ok()?.len())).collect::<Vec<_>>()
+    };
+    let spills = job.drive(|collector| {
+        job.collect(collector)?;
+        let spills: Vec<_> = (1..8).map(sizes_of).collect();
+        collector.flush().map(|_| spills)
+    });
+    job.check_output();
+    assert_eq!(threads(), 2);
+    let spills = spills.unwrap();
+    assert!(spills.is_sorted_by(|earlier, later| earlier[0] > later[0]), "{spills:?}");
+    for files in &spills {
+        // A file ends with a whole chunk, of a little over 8 KB.
+        assert!(files[1..].iter().any(|size| size.abs_diff(files[0]) < 9000), "{files:?}");
     }
 }
