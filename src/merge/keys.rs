@@ -48,7 +48,7 @@ pub trait SortKeys: Clone + Send {
     /// Locates the next record, unless it is not whole or `begin` must come first.
     fn next(&mut self, bytes: &[u8], rest: Range<usize>) -> Option<Located>;
 
-    /// A shortcut for `next`. It may decline any record, as one with a length of 128 or more.
+    /// A shortcut for `next`. It may decline any record, such as one with a length of 128 or more.
     #[inline(always)]
     fn next_if_plain(&mut self, bytes: &[u8], rest: Range<usize>) -> Option<Located> {
         self.next(bytes, rest)
@@ -122,7 +122,7 @@ impl SortKeys for InKey {
         Some((Stretch::of_one(end, at + 2 + header, key_len), code::column(word, key_len)))
     }
 
-    /// The places of such records are known in advance, so no step waits for the last.
+    /// The places of such records are known in advance, so no step waits for the one before it.
     #[inline(always)]
     fn skip_repeats(&mut self, records: &[u8], start: usize, last: Stretch) -> usize {
         let start_of =

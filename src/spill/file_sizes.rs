@@ -2,7 +2,8 @@
 //!
 //! A merge reads all spills at about the same pace. If their files were cut alike, it would free none for
 //! a long while and then one of each spill at once. So the first files of large spills differ in size,
-//! and the output takes over cached pages and disk space steadily.
+//! and the output takes over cached pages and disk space steadily. The upper half of the partitions may
+//! have a merge of its own, and so has a first file of its own.
 
 /// A spill is cut into about this many files.
 const FILES_PER_SPILL: u64 = 8;
@@ -13,7 +14,7 @@ const STAGGER_STEPS: u64 = 8;
 /// All sizes are from before compression.
 pub struct FileSizes {
     usual: u64,
-    /// The size of a file with which a merge begins, if the spill is large.
+    /// The size of the first file of each half, if the spill is large.
     first: Option<u64>,
     /// What the current file may still take.
     room: u64,
@@ -37,7 +38,7 @@ impl FileSizes {
         Self { usual, first, room: first.unwrap_or(usual), next: usual }
     }
 
-    /// Notes that a second merge may begin at the next frame.
+    /// Notes that the upper half begins with the next frame.
     pub fn cut(&mut self) {
         if let Some(first) = self.first {
             (self.room, self.next) = (0, first);

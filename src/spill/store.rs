@@ -13,7 +13,7 @@ use crate::host::{Disks, FileKind};
 use crate::memory::ByteBuf;
 use crate::monitor::{Monitor, lock};
 
-/// A small spill is cut into files of this many chunks.
+/// The usual file of a spill has at least this many chunks.
 const LEAST_FILE_CHUNKS: u64 = 8;
 
 /// After this many spills, small ones share files, so that a task needs no more inodes than stock's.

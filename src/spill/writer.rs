@@ -75,7 +75,7 @@ impl<'a> FrameWriter<'a> {
     /// Lets the frames from here on be read apart, and returns the number of the first.
     pub fn cut(&mut self) -> u64 {
         self.is_cut = true;
-        // A spill that has no lower half has its first file still empty.
+        // Without a lower half, a new file would leave the first one empty.
         if self.count > 0 {
             self.sizes.cut();
         }

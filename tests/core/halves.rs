@@ -124,7 +124,7 @@ fn spills_give_way_to_the_output() {
 fn both_halves_of_large_spills_begin_with_files_of_staggered_sizes() {
     let mut job = roomy_job(Order::Int, 40_000);
     job.records.iter_mut().for_each(|record| record.value.resize(300, 0));
-    // Just under a power of two, the memory has the most chunks for each spill.
+    // A chunk's size is rounded down to a power of two, so this memory gives a spill the most chunks.
     job.config.memory = 2000 << 10;
     let threads = meet_in_merge(&mut job, |_| Ok(()));
     let sizes_of = |spill| {
@@ -135,11 +135,12 @@ fn both_halves_of_large_spills_begin_with_files_of_staggered_sizes() {
     };
     let spills = job.drive(|collector| {
         job.collect(collector)?;
+        // Over ten spills have begun, so these are complete.
         let spills: Vec<_> = (1..8).map(sizes_of).collect();
         collector.flush().map(|_| spills)
     });
     job.check_output();
-    assert_eq!(threads(), 2);
+    assert!(threads() == 2 && job.spills() > 10);
     let spills = spills.unwrap();
     assert!(spills.is_sorted_by(|earlier, later| earlier[0] > later[0]), "{spills:?}");
     for files in &spills {

@@ -43,6 +43,21 @@ fn a_key_and_a_value_may_be_larger_than_the_buffer() {
 }
 
 #[test]
+fn repeated_keys_keep_their_order_whatever_the_size_of_their_values() {
+    // From 128 and again from 256 bytes on, a value's length takes one more byte.
+    for size in [127, 128, 255, 256] {
+        let numbered = |number: u32| {
+            let mut value = number.to_be_bytes().to_vec();
+            value.resize(size + usize::from(number.is_multiple_of(11)), 0);
+            record(&text(&vec![b'k'; 9 + number as usize / 7 % 6]), &value)
+        };
+        let job = Job::new(Order::Text, 1, (0..10_000).map(numbered).collect());
+        job.check();
+        assert!(job.spills() > 2);
+    }
+}
+
+#[test]
 fn each_of_many_partitions_gets_its_own() {
     let mut job = plain_job(Order::Int, 30_000);
     job.config.partitions = 100_000;
