@@ -38,6 +38,12 @@ public final class Bench {
   /** These take minutes on the others, and are compared only with Spillway's own tera. */
   private static final String SPILLWAY_ONLY = "-10x";
 
+  /**
+   * Stock's merge can run out of memory in a heap that has yet to grow, since G1 leaves gaps
+   * between its arrays. In a local job only stock's collector grows the heap beforehand.
+   */
+  private static final String WHOLE_HEAP = "-Xms820m";
+
   private final Map<String, String> collectors = new LinkedHashMap<>();
   private final Map<String, String> merges = new LinkedHashMap<>();
   private final Map<String, String> jobs = new LinkedHashMap<>();
@@ -174,9 +180,13 @@ public final class Bench {
           // A merge is checked while it runs, and so only in the uncounted round.
           String checked = contenders == merges && round > 0 ? "" : digest;
           String primed = "" + (written + (200 << 20));
+          if (contender.getKey().equals(JobTrial.COLLECTOR)) {
+            jvm.options.add(WHOLE_HEAP);
+          }
           String printed =
               jvm.run(
                   trial.getName(), name, contender.getValue(), input.toString(), checked, primed);
+          jvm.options.remove(WHOLE_HEAP);
           record(name, contender.getKey(), round, printed);
           Stream.of(printed.split("\n"))
               .filter(line -> line.startsWith(JobTrial.OUTPUT))

@@ -49,7 +49,7 @@ public final class JobTrial {
     FileOutputFormat.setOutputPath(job, new org.apache.hadoop.fs.Path(folder + "/out"));
 
     Stopwatch watch = new Stopwatch(folder, Long.parseLong(arguments[4]));
-    assertTrue(job.waitForCompletion(false));
+    assertTrue(job.waitForCompletion(false), "the job failed; hadoop.log has the cause");
     String figures = watch.stop();
     Function<String, Long> counter =
         name -> assertDoesNotThrow(job::getCounters).findCounter("Spillway", name).getValue();
