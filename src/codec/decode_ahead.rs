@@ -12,11 +12,12 @@ use super::stored_blocks::{Block, StoredBlocks};
 use crate::config::Codec;
 use crate::error::{Error, catching};
 
-/// How many blocks are read ahead, and how many of those the second thread may have.
-const DEPTH: usize = 8;
-const MOST_LENT: usize = 4;
+/// Blocks are read ahead up to this size and this number, and the second thread may have half of them.
+/// A few small blocks would be used up in the time that it takes to wake a thread.
+const BYTES_AHEAD: usize = 2 << 20;
+const MOST_BLOCKS: usize = 32;
 
-/// That many blocks of a larger buffer than Hadoop's default would take too much memory.
+/// Too few blocks of a larger buffer than Hadoop's default would fit that size.
 const LARGEST_BUFFER: usize = 256 << 10;
 
 thread_local! {
@@ -28,6 +29,8 @@ thread_local! {
 pub struct DecodeAhead {
     /// In the order of the stream. `None` stands for a block that the second thread has.
     queue: VecDeque<Option<Block>>,
+    /// The most blocks in the queue. It never grows, since a block keeps its memory when it is reused.
+    depth: usize,
     spare: Vec<Block>,
     lend: Sender<Block>,
     returned: Receiver<io::Result<Block>>,
@@ -62,7 +65,8 @@ impl DecodeAhead {
         };
         let builder = thread::Builder::new().name("spillway-decompress".to_owned());
         let _thread = JoinOnDrop(Some(builder.spawn(decompress_all).ok()?));
-        Some(Self { queue: VecDeque::new(), spare: Vec::new(), lend, returned, _thread })
+        let (queue, spare) = Default::default();
+        Some(Self { queue, depth: MOST_BLOCKS, spare, lend, returned, _thread })
     }
 
     /// Exchanges `current` for the next block, which is empty at the end of the stream.
@@ -76,9 +80,10 @@ impl DecodeAhead {
             while let Ok(block) = self.returned.try_recv() {
                 self.take_back(block?);
             }
-            let may_lend = self.queue.iter().filter(|block| block.is_none()).count() < MOST_LENT;
+            let lent = self.queue.iter().filter(|block| block.is_none()).count();
+            let may_lend = lent < self.depth / 2;
             let is_ready = matches!(self.queue.front(), Some(Some(_)));
-            if self.queue.len() < DEPTH && (may_lend || !is_ready) {
+            if self.queue.len() < self.depth && (may_lend || !is_ready) {
                 self.read_block(stored, codec, may_lend)?;
             } else if let Some(Some(next)) = self.queue.pop_front_if(|_| is_ready) {
                 self.spare.push(mem::replace(current, next));
@@ -97,9 +102,13 @@ impl DecodeAhead {
         may_lend: bool,
     ) -> io::Result<()> {
         let mut block = self.spare.pop().unwrap_or_default();
-        stored.read(&mut block, |block| match may_lend {
-            true => block.cut_to(snap::raw::decompress_len(&block.compressed).ok()),
-            false => block.decompress(codec),
+        stored.read(&mut block, |block| {
+            let size = block.raw.len().max(block.compressed.len());
+            self.depth = self.depth.min(BYTES_AHEAD / size.max(1));
+            match may_lend {
+                true => block.cut_to(snap::raw::decompress_len(&block.compressed).ok()),
+                false => block.decompress(codec),
+            }
         })?;
         if !may_lend || block.raw.is_empty() {
             self.queue.push_back(Some(block));

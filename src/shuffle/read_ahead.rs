@@ -10,9 +10,10 @@ use crate::monitor::lock;
 use crate::spill::Run;
 use crate::stream::{Chunk, Source};
 
+#[derive(Clone)]
 pub struct ReadAhead {
     /// The merge owns them, so that they go when it does.
-    runs: Vec<Weak<Mutex<Reading>>>,
+    runs: Arc<[Weak<Mutex<Reading>>]>,
     turns: Arc<Mutex<Turns>>,
 }
 
@@ -32,7 +33,7 @@ struct Turns {
 struct Reader {
     number: usize,
     reading: Arc<Mutex<Reading>>,
-    turns: Arc<Mutex<Turns>>,
+    ahead: ReadAhead,
 }
 
 impl ReadAhead {
@@ -44,13 +45,14 @@ impl ReadAhead {
     ) -> (Self, Vec<Box<dyn Source>>) {
         let spare = (0..spare_chunks.min(runs.len())).map(|_| Chunk::new(chunk_size)).collect();
         let turns = Arc::new(Mutex::new(Turns { unread: VecDeque::new(), spare }));
-        let reader = |(number, run): (usize, Run)| {
-            let reading = Arc::new(Mutex::new(Reading { source: run.into_source(), next: None }));
-            let weak = Arc::downgrade(&reading);
-            (weak, Box::new(Reader { number, reading, turns: turns.clone() }) as Box<dyn Source>)
+        let open = |run: Run| Mutex::new(Reading { source: run.into_source(), next: None });
+        let readings: Vec<_> = runs.into_iter().map(open).map(Arc::new).collect();
+        let ahead = Self { runs: readings.iter().map(Arc::downgrade).collect(), turns };
+        let reader = |(number, reading)| {
+            Box::new(Reader { number, reading, ahead: ahead.clone() }) as Box<dyn Source>
         };
-        let (runs, sources) = runs.into_iter().enumerate().map(reader).unzip();
-        (Self { runs, turns }, sources)
+        let sources = readings.into_iter().enumerate().map(reader).collect();
+        (ahead, sources)
     }
 
     /// Takes one turn, and returns whether there was one.
@@ -78,14 +80,17 @@ impl ReadAhead {
 
 impl Source for Reader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+        // The two threads must not wait for each other at one run. So the run gives up its turn
+        // first, and if the reducer is reading it already, the merge reads the next ones meanwhile.
+        lock(&self.ahead.turns).unread.retain(|&number| number != self.number);
+        while self.reading.try_lock().is_err() && self.ahead.read_next()? {}
         let mut reading = lock(&self.reading);
         let emptied = reading.next.take().map(|next| mem::replace(chunk, next));
         if emptied.is_none() {
             reading.source.fill(chunk)?;
         }
-        let mut turns = lock(&self.turns);
+        let mut turns = lock(&self.ahead.turns);
         turns.spare.extend(emptied);
-        turns.unread.retain(|&number| number != self.number);
         turns.unread.extend((!chunk.is_empty()).then_some(self.number));
         Ok(())
     }

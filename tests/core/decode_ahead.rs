@@ -1,5 +1,7 @@
 //! A second thread decompresses Snappy for a fetcher that is alone.
 
+use std::iter::{repeat, repeat_n};
+
 use byteorder::{BE, ByteOrder};
 use spillway::testing::{
     Codec, DECOMPRESSED_FOR_READER, Error, Result, Segment, SegmentInput, Shuffle,
@@ -42,14 +44,14 @@ fn only_a_large_segment_of_usual_snappy_blocks_gets_the_thread() {
     }
 }
 
-/// Hadoop writes a group of several blocks for a value that is larger than the codec's buffer.
-#[test]
-fn a_group_may_have_several_blocks() {
+/// Fetches and checks a segment whose groups have the raw lengths that `group_lens` gives.
+fn check_with_groups(mut group_lens: impl Iterator<Item = usize>) {
     let mut reduce = one_map(SNAPPY, 12_000);
     reduce.records.sort_by(|a, b| Order::Text.compare(&a.key, &b.key));
     let plain = MapOutput::unsorted(&reduce.records);
-    let mut stored = Vec::new();
-    for group in plain.stored[..plain.raw_len as usize].chunks(500_000) {
+    let (mut rest, mut stored) = (&plain.stored[..plain.raw_len as usize], Vec::new());
+    while !rest.is_empty() {
+        let group = rest.split_off(..group_lens.next().unwrap().min(rest.len())).unwrap();
         stored.extend((group.len() as u32).to_be_bytes());
         for raw in group.chunks(218_000) {
             let block = snap::raw::Encoder::new().compress_vec(raw).unwrap();
@@ -63,6 +65,20 @@ fn a_group_may_have_several_blocks() {
     let (merged, has_shared) = watching(|| reduce.run().unwrap());
     reduce.check(merged);
     assert!(has_shared);
+}
+
+/// Hadoop writes a group of several blocks for a value that is larger than the codec's buffer.
+#[test]
+fn a_group_may_have_several_blocks() {
+    check_with_groups(repeat(500_000));
+}
+
+/// The first large block shortens the queue while that holds many small ones.
+#[test]
+fn large_blocks_may_follow_small_ones() {
+    for small in [1, 15, 31, 100] {
+        check_with_groups(repeat_n(1000, small).chain([218_000; 3]).cycle());
+    }
 }
 
 /// Runs a whole fetch in the middle of another's first read.
