@@ -38,6 +38,6 @@ pub mod testing {
     pub use crate::memory::ByteBuf;
     pub use crate::merge::MergeLimits;
     pub use crate::order::{Field, FlatKey};
-    pub use crate::shuffle::{Segment, Shuffle};
-    pub use crate::stream::COMPRESSED_FOR_WRITER;
+    pub use crate::shuffle::{ReadAhead, Segment, Shuffle};
+    pub use crate::stream::{COMPRESSED_FOR_WRITER, Chunk, Source};
 }

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex};
 use ahead::MergeAhead;
 use budget::Budget;
 pub use fetch::Segment;
-use read_ahead::ReadAhead;
+pub use read_ahead::ReadAhead;
 
 use crate::combine::HostCombine;
 use crate::config::{Cipher, Codec, Config};
@@ -218,6 +218,7 @@ impl Shuffle {
         trim_allocator();
         let size = runs.iter().map(Run::raw_size).sum::<u64>() + self.large_values.raw_size();
         let spare_chunks = limits.spare_chunks(&self.merger.reader_memory(&runs));
+        let runs = runs.into_iter().map(Run::into_source).collect();
         let (read_ahead, sources) = ReadAhead::new(runs, spare_chunks, self.budget.chunk);
         let merged =
             self.merger.merge_through(sources, |native| self.ahead.relay(native, read_ahead))?;

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, Weak};
 
 use crate::error::Result;
 use crate::monitor::lock;
-use crate::spill::Run;
 use crate::stream::{Chunk, Source};
 
 #[derive(Clone)]
@@ -39,13 +38,13 @@ struct Reader {
 impl ReadAhead {
     /// Returns the merge's sources too. Up to `spare_chunks` of `chunk_size` are read ahead.
     pub fn new(
-        runs: Vec<Run>,
+        runs: Vec<Box<dyn Source>>,
         spare_chunks: usize,
         chunk_size: usize,
     ) -> (Self, Vec<Box<dyn Source>>) {
         let spare = (0..spare_chunks.min(runs.len())).map(|_| Chunk::new(chunk_size)).collect();
         let turns = Arc::new(Mutex::new(Turns { unread: VecDeque::new(), spare }));
-        let open = |run: Run| Mutex::new(Reading { source: run.into_source(), next: None });
+        let open = |source| Mutex::new(Reading { source, next: None });
         let readings: Vec<_> = runs.into_iter().map(open).map(Arc::new).collect();
         let ahead = Self { runs: readings.iter().map(Arc::downgrade).collect(), turns };
         let reader = |(number, reading)| {

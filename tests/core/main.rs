@@ -13,6 +13,7 @@ mod life_cycle;
 mod memory;
 mod planning;
 mod random_jobs;
+mod read_ahead;
 mod received_blocks;
 mod reduce;
 mod rounds;
