@@ -13,7 +13,8 @@ const SCRATCH_CHUNKS: usize = 4;
 /// In chunks: two sorts' scratch, both queues, the writer's staging, and the combiner's batches.
 const OVERHEAD_CHUNKS: usize = 24;
 
-/// In chunks: the part of that which only a second buffer or the host's combiner needs.
+/// In chunks: the part of that which only a second buffer or the host's combiner needs. Work in halves
+/// has no writer thread, whose queue leaves the room for a second sort and a second file.
 const LATER_OVERHEAD_CHUNKS: usize = 8;
 
 /// More keys at once would save the host's comparator little. `MemoryPlan` in the shim knows this.

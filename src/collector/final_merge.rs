@@ -73,6 +73,7 @@ impl<'a> FinalMerge<'a> {
         };
         helper.join(
             &task.monitor,
+            || task.monitor.cancel(),
             || write(self, &mut writer),
             || write(upper, &mut upper_writer),
         )?;

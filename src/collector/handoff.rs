@@ -2,6 +2,7 @@
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::helper::Helper;
 use super::round::Round;
 use crate::buffer::Buffer;
 use crate::error::{Error, Result};
@@ -13,6 +14,7 @@ use crate::wait::{Outcome, wait_while};
 pub struct Handoff {
     state: Mutex<State>,
     changed: Condvar,
+    helper: Helper,
 }
 
 #[derive(Default)]
@@ -20,6 +22,8 @@ struct State {
     full: Option<Round>,
     spilling: bool,
     is_awaited: bool,
+    /// Whether a part of the running spill has been offered to `helper`.
+    is_shared: bool,
     spare: Option<Buffer>,
     runs: Vec<Run>,
     outcome: Outcome,
@@ -46,15 +50,26 @@ impl Handoff {
         lock(&self.state).is_awaited
     }
 
+    /// Waits for the last spill, and meanwhile does the part of it that the spill thread has shared.
     pub fn wait_until_idle(&self, monitor: &Monitor) -> Result<()> {
+        drop(self.wait(monitor, |state| state.spilling && !state.is_shared)?);
+        self.helper.take_offer();
         self.idle(monitor).map(drop)
     }
 
     fn idle(&self, monitor: &Monitor) -> Result<MutexGuard<'_, State>> {
+        self.wait(monitor, |state| state.spilling)
+    }
+
+    fn wait(
+        &self,
+        monitor: &Monitor,
+        is_busy: fn(&State) -> bool,
+    ) -> Result<MutexGuard<'_, State>> {
         let mut state = lock(&self.state);
         state.is_awaited = state.spilling;
         drop(state);
-        wait_while(&self.state, &self.changed, || monitor.check_interrupt(), |state| state.spilling)
+        wait_while(&self.state, &self.changed, || monitor.check_interrupt(), is_busy)
     }
 
     /// Waits for the last spill, and takes a buffer that has been spilled, if one was kept.
@@ -86,13 +101,29 @@ impl Handoff {
         waited.unwrap_or_else(PoisonError::into_inner).full.take()
     }
 
+    /// For the spill thread: runs both steps, unless a thread in `wait_until_idle` takes `beside`.
+    pub fn share(
+        &self,
+        monitor: &Monitor,
+        here: impl FnOnce() -> Result<()>,
+        beside: impl FnOnce() -> Result<()> + Send,
+    ) -> Result<()> {
+        let announce_and_work = || {
+            lock(&self.state).is_shared = true;
+            self.changed.notify_all();
+            here()
+        };
+        // A failure cancels nothing. The mapper might notice that first, and never hear of the cause.
+        self.helper.join(monitor, || (), announce_and_work, beside)
+    }
+
     pub fn spilled(&self, runs: Vec<Run>, spare: Option<Buffer>) {
         let mut state = lock(&self.state);
         if state.outcome.is_open() {
             state.runs.extend(runs);
             state.spare = spare.or(state.spare.take());
         }
-        (state.spilling, state.is_awaited) = (false, false);
+        (state.spilling, state.is_awaited, state.is_shared) = (false, false, false);
         self.changed.notify_all();
     }
 

@@ -1,4 +1,4 @@
-//! Shares the last step of a task with a thread that the host has lent, and that may so call it.
+//! Shares a step of a task with a thread that the host has lent, and that may so call it.
 
 use std::mem;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -28,8 +28,13 @@ impl Helper {
     /// For the lent thread: runs the closure, if one comes before `close`.
     pub fn serve(&self) {
         let is_idle = |state: &mut State| state.offered.is_none() && !state.closed;
-        let waited = self.changed.wait_while(lock(&self.state), is_idle);
-        let closure = waited.unwrap_or_else(PoisonError::into_inner).offered.take();
+        drop(self.changed.wait_while(lock(&self.state), is_idle));
+        self.take_offer();
+    }
+
+    /// Runs the closure, if one is waiting for a thread.
+    pub fn take_offer(&self) {
+        let closure = lock(&self.state).offered.take();
         if let Some(closure) = closure {
             let result = closure();
             lock(&self.state).result = Some(result);
@@ -37,29 +42,30 @@ impl Helper {
         }
     }
 
-    /// Runs both steps at once. If one fails, the other is cancelled.
+    /// Runs both steps, at once if a thread takes `beside`. `cancel` is called as soon as one fails.
     pub fn join(
         &self,
         monitor: &Monitor,
+        cancel: impl Fn() + Sync,
         here: impl FnOnce() -> Result<()>,
         beside: impl FnOnce() -> Result<()> + Send,
     ) -> Result<()> {
         let _alone = lock(&self.joining);
-        let closure: Closure<'_> = Box::new(|| cancelling_on_error(monitor, beside));
-        // SAFETY: nothing below unwinds, or returns before the closure has been run and dropped.
+        let closure: Closure<'_> = Box::new(|| cancelling_on_error(&cancel, beside));
+        // SAFETY: nothing below unwinds, or returns before the closure has been dropped.
         let closure = unsafe { mem::transmute::<Closure<'_>, Closure<'static>>(closure) };
         lock(&self.state).offered = Some(closure);
         self.changed.notify_all();
 
-        let mut own = cancelling_on_error(monitor, here);
+        let mut own = cancelling_on_error(&cancel, here);
         let not_taken = lock(&self.state).offered.take();
-        let mut other = not_taken.map(|closure| closure());
+        let mut other = not_taken.map(|closure| if own.is_ok() { closure() } else { Ok(()) });
         while other.is_none() {
             let is_running = |state: &mut State| state.result.is_none();
             let waited =
                 self.changed.wait_timeout_while(lock(&self.state), INTERRUPT_POLL, is_running);
             other = waited.unwrap_or_else(PoisonError::into_inner).0.result.take();
-            own = own.and_then(|()| cancelling_on_error(monitor, || monitor.check_interrupt()));
+            own = own.and_then(|()| cancelling_on_error(&cancel, || monitor.check_interrupt()));
         }
         match (own, other) {
             (Ok(()) | Err(Error::Closed), Some(Err(cause))) => Err(cause),
@@ -73,6 +79,6 @@ impl Helper {
     }
 }
 
-fn cancelling_on_error(monitor: &Monitor, step: impl FnOnce() -> Result<()>) -> Result<()> {
-    catching(step).inspect_err(|_| monitor.cancel())
+fn cancelling_on_error(cancel: &impl Fn(), step: impl FnOnce() -> Result<()>) -> Result<()> {
+    catching(step).inspect_err(|_| cancel())
 }

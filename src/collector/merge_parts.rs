@@ -41,7 +41,7 @@ pub fn merge_parts(
     if task.has_host_combiner() || last.is_empty() {
         runs = handoff.take_runs(&task.monitor)?;
         if !last.is_empty() {
-            runs.extend(last.spill(task)?);
+            runs.extend(last.spill(task, handoff)?);
         }
     } else {
         let plan = SortPlan { eager: handoff.is_spilling(), ..task.sort_plan() };

@@ -10,6 +10,7 @@ mod helper;
 mod intake;
 mod merge_parts;
 mod round;
+mod shared_spill;
 mod sorted;
 mod stock;
 mod task;
@@ -143,7 +144,7 @@ impl Collector {
         let task = &self.task;
         while let Some(mut round) = self.handoff.next_full() {
             let spill = move || {
-                let runs = round.spill(task)?;
+                let runs = round.spill(task, &self.handoff)?;
                 // Under the host's combiner, the next round may need all of the memory.
                 if task.has_host_combiner() {
                     return Ok((runs, None));

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use super::handoff::Handoff;
+use super::shared_spill;
 use super::sorted::{SortedBuffer, SortedStream};
 use super::task::Task;
 use crate::buffer::Buffer;
@@ -118,14 +120,19 @@ impl Round {
     }
 
     /// Writes all its records, as the job's combiner leaves them.
-    pub fn spill(&mut self, task: &Task) -> Result<Vec<Run>> {
+    pub fn spill(&mut self, task: &Task, handoff: &Handoff) -> Result<Vec<Run>> {
         self.narrow(task)?;
         let mut spills = self.spill_runs(task)?;
         if !self.is_empty() {
             let plan = SortPlan { head_start: self.head_start.take(), ..task.sort_plan() };
+            let memory = self.buffer.used();
             let last = SortedBuffer::planned(task, &mut self.buffer, &plan)?;
-            let stream = SortedStream::merged(task, mem::take(&mut self.runs), Some(last))?;
-            spills.push(stream.combined(!self.is_oversized).spill()?);
+            spills.push(if self.runs.is_empty() && shared_spill::pays(task, &last, memory) {
+                shared_spill::write(task, last, handoff)?
+            } else {
+                let stream = SortedStream::merged(task, mem::take(&mut self.runs), Some(last))?;
+                stream.combined(!self.is_oversized).spill()?
+            });
         }
         self.large_values.drain(..).try_for_each(|number| task.large_values.spill_held(number))?;
         Ok(spills)

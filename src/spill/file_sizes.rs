@@ -12,6 +12,7 @@ const FILES_PER_SPILL: u64 = 8;
 const STAGGER_STEPS: u64 = 8;
 
 /// All sizes are from before compression.
+#[derive(Clone)]
 pub struct FileSizes {
     usual: u64,
     /// The size of the first file of each half, if the spill is large.

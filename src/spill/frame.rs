@@ -36,6 +36,12 @@ impl Frames {
         let kept = self.extents.partition_point(|extent| extent.frames.start < first);
         Self { extents: self.extents.split_off(kept), ..*self }
     }
+
+    /// Adds later frames of the same spill.
+    pub(super) fn append(&mut self, later: Self) {
+        self.largest = self.largest.max(later.largest);
+        self.extents.extend(later.extents);
+    }
 }
 
 /// A frame is compressed if it is stored in fewer bytes than it has.
@@ -48,6 +54,10 @@ pub struct FrameSize {
 pub type Header = [u8; 12];
 
 impl FrameSize {
+    pub fn max(self, other: Self) -> Self {
+        Self { stored: self.stored.max(other.stored), raw: self.raw.max(other.raw) }
+    }
+
     pub fn read(header: &Header) -> Self {
         Self { stored: LE::read_u32(header) as usize, raw: LE::read_u32(&header[4..]) as usize }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::frame::Frames;
 use super::reader::FrameReader;
-use super::writer::FrameWriter;
+use super::writer::{FIRST_UPPER_FRAME, FrameWriter};
 use super::{HeldRun, PooledRun, SpillStore};
 use crate::config::Codec;
 use crate::error::Result;
@@ -93,14 +93,28 @@ impl Spill {
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<(Run, u64)> {
-        let frames = FrameWriter::new(store, size)?;
-        let mut writer =
-            SpillWriter { frames, store, records: 0, lower_bytes: 0, upper_start: None };
+        let mut writer = SpillWriter::new(FrameWriter::new(store, size)?, store);
         produce(&mut writer)?;
         let SpillWriter { frames, records, lower_bytes, upper_start, .. } = writer;
         let spill =
             Self { frames: frames.finish()?, store: store.clone(), lower_bytes, upper_start };
         Ok((Run::Spilled(spill), records))
+    }
+
+    /// Like `write`, but `produce` gets a sink for each half of the partitions, and may fill both at once.
+    pub fn write_halves(
+        store: &Arc<SpillStore>,
+        size: u64,
+        produce: impl FnOnce(&mut dyn Sink, &mut dyn Sink) -> Result<()>,
+    ) -> Result<Run> {
+        let mut lower = SpillWriter::new(FrameWriter::new(store, size)?, store);
+        let upper_start = Some(FIRST_UPPER_FRAME);
+        let mut upper =
+            SpillWriter { upper_start, ..SpillWriter::new(lower.frames.split_off_upper()?, store) };
+        produce(&mut lower, &mut upper)?;
+        store.monitor.count(|work| work.records_written += lower.records + upper.records);
+        let (frames, lower_bytes) = (lower.frames.join(upper.frames)?, lower.lower_bytes);
+        Ok(Run::Spilled(Self { frames, store: store.clone(), lower_bytes, upper_start }))
     }
 
     pub fn split_off_upper(&mut self) -> Self {
@@ -123,7 +137,11 @@ struct SpillWriter<'a> {
     upper_start: Option<u64>,
 }
 
-impl SpillWriter<'_> {
+impl<'a> SpillWriter<'a> {
+    fn new(frames: FrameWriter<'a>, store: &'a SpillStore) -> Self {
+        Self { frames, store, records: 0, lower_bytes: 0, upper_start: None }
+    }
+
     fn write_frame(&mut self, chunk: &mut Chunk, is_upper: bool) -> Result<()> {
         if !is_upper {
             self.lower_bytes += chunk.data.len() as u64;

@@ -15,6 +15,9 @@ use crate::file::TaskFile;
 use crate::memory::ByteBuf;
 use crate::stream::Chunk;
 
+/// An upper half that is written apart numbers its frames from here, which no lower half reaches.
+pub(super) const FIRST_UPPER_FRAME: u64 = 1 << 62;
+
 pub struct FrameWriter<'a> {
     store: &'a SpillStore,
     file: TaskFile,
@@ -82,6 +85,21 @@ impl<'a> FrameWriter<'a> {
         self.count
     }
 
+    /// A second writer, for the upper half of a spill that has no frame yet. This one must `join` it.
+    pub fn split_off_upper(&self) -> Result<Self> {
+        let path = self.path.with_added_extension("upper");
+        let (file, number) = (self.store.create(path.clone())?, self.written.number);
+        let upper = Self::in_file(self.store, file, path, number, self.sizes.clone())?;
+        Ok(Self { count: FIRST_UPPER_FRAME, ..upper })
+    }
+
+    /// Finishes both halves, as one spill.
+    pub fn join(self, upper: Self) -> Result<Frames> {
+        let mut frames = self.finish()?;
+        frames.append(upper.finish()?);
+        Ok(frames)
+    }
+
     /// Encrypting may change `raw`.
     pub fn write(&mut self, raw: &mut [u8]) -> Result<()> {
         let is_compressed = self.codec.compress(raw, &mut self.compressed)?;
@@ -113,8 +131,7 @@ impl<'a> FrameWriter<'a> {
         self.file.write(stored)?;
 
         self.count += 1;
-        spill.largest.stored = spill.largest.stored.max(size.stored);
-        spill.largest.raw = spill.largest.raw.max(size.raw);
+        spill.largest = spill.largest.max(size);
         let (bytes, frames) = (start..self.file.len(), frame..self.count);
         match spill.extents.back_mut().filter(|_| !self.is_cut) {
             Some(last) => (last.bytes.end, last.frames.end) = (bytes.end, frames.end),

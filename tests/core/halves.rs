@@ -1,44 +1,22 @@
 //! The final merge on two threads, and the disk that it needs.
 
-use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex};
-use std::time::Duration;
-use std::{fs, iter, thread};
+use std::sync::{Arc, Mutex};
+use std::{fs, iter};
 
 use spillway::testing::{Codec, Error, FileKind, Result};
 
 use crate::support::draw::plain_job;
-use crate::support::host::Call;
 use crate::support::job::Job;
+use crate::support::meeting::meet_after;
 use crate::support::order::Order;
 
-/// Holds the final merge until two threads are in it, and then calls `step` in each of their reports,
-/// telling it whether the thread is the mapper's. Returns how many threads there were.
+/// Holds the final merge until two threads are in it. See `meet_after`.
 pub fn meet_in_merge(
     job: &mut Job,
     step: impl Fn(bool) -> Result<()> + Send + Sync + 'static,
 ) -> Box<dyn Fn() -> usize> {
-    let meeting = Arc::new((Mutex::new(HashSet::new()), Condvar::new()));
-    let (mapper, is_merging, seen) =
-        (thread::current().id(), AtomicBool::new(false), meeting.clone());
-    job.host_mut().hook = Arc::new(move |call| {
-        is_merging.fetch_or(call == Call::Allocate(FileKind::Index), SeqCst);
-        if call != Call::Report || !is_merging.load(SeqCst) {
-            return Ok(());
-        }
-        let (mut threads, this) = (meeting.0.lock().unwrap(), thread::current().id());
-        if threads.insert(this) {
-            meeting.1.notify_all();
-            let patience = Duration::from_secs(10);
-            threads =
-                meeting.1.wait_timeout_while(threads, patience, |all| all.len() < 2).unwrap().0;
-        }
-        drop(threads);
-        step(this == mapper)
-    });
-    Box::new(move || seen.0.lock().unwrap().len())
+    meet_after(job, FileKind::Index, step)
 }
 
 pub fn roomy_job(order: Order, records: u32) -> Job {

@@ -18,4 +18,5 @@ mod received_blocks;
 mod reduce;
 mod rounds;
 mod shapes;
+mod shared_spill;
 mod support;

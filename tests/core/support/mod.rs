@@ -4,6 +4,7 @@ pub mod draw;
 pub mod heap;
 pub mod host;
 pub mod job;
+pub mod meeting;
 pub mod model;
 pub mod order;
 pub mod output;

@@ -1,0 +1,40 @@
+//! Shows that two threads share one step of a task.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::thread;
+use std::time::Duration;
+
+use spillway::testing::{FileKind, Result};
+
+use super::host::Call;
+use super::job::Job;
+
+/// Once a thread has asked for the path of `file`, holds the task until two threads have reported.
+/// Then calls `step` in each report, telling it whether the thread is the one that asked. The result
+/// tells how many threads have reported since.
+pub fn meet_after(
+    job: &mut Job,
+    file: FileKind,
+    step: impl Fn(bool) -> Result<()> + Send + Sync + 'static,
+) -> Box<dyn Fn() -> usize> {
+    let meeting = Arc::new((Mutex::new(HashSet::new()), Condvar::new()));
+    let (asker, seen) = (OnceLock::new(), meeting.clone());
+    job.host_mut().hook = Arc::new(move |call| {
+        let this = thread::current().id();
+        if call == Call::Allocate(file) {
+            asker.get_or_init(|| this);
+        }
+        let Some(&asker) = asker.get().filter(|_| call == Call::Report) else { return Ok(()) };
+        let mut threads = meeting.0.lock().unwrap();
+        if threads.insert(this) {
+            meeting.1.notify_all();
+            let patience = Duration::from_secs(10);
+            threads =
+                meeting.1.wait_timeout_while(threads, patience, |all| all.len() < 2).unwrap().0;
+        }
+        drop(threads);
+        step(this == asker)
+    });
+    Box::new(move || seen.0.lock().unwrap().len())
+}
