@@ -8,9 +8,9 @@ use crate::error::Result;
 use crate::memory::{ByteBuf, reserve};
 
 /// All of it. Each part of the core gets only the trait that it needs.
-pub trait Host: Disks + Progress + Comparator + Combiner + Filters {}
+pub trait Host: Disks + Progress + Comparator + Combiner + Filters + Heap {}
 
-impl<T: Disks + Progress + Comparator + Combiner + Filters> Host for T {}
+impl<T: Disks + Progress + Comparator + Combiner + Filters + Heap> Host for T {}
 
 pub trait Filters {
     /// The job's own codec or cipher.
@@ -20,6 +20,23 @@ pub trait Filters {
 pub trait Disks: Send + Sync {
     /// Where to create a file of about `size` bytes.
     fn allocate(&self, file: FileKind, size: u64) -> Result<PathBuf>;
+}
+
+pub trait Heap: Send + Sync {
+    /// A new piece of a few megabytes, unless the heap would then have less than `headroom` free.
+    fn lend(&self, headroom: usize) -> Result<Option<Box<dyn Piece>>>;
+}
+
+/// Bytes of the host's heap, which it gets back when they are dropped.
+pub trait Piece: Send + Sync {
+    fn size(&self) -> usize;
+
+    fn write(&self, at: usize, bytes: &[u8]) -> Result<()>;
+
+    fn read(&self, at: usize, bytes: &mut [u8]) -> Result<()>;
+
+    /// Gives its pages back to the system, and with them its contents.
+    fn vacate(&self) -> Result<()>;
 }
 
 pub trait Progress: Send + Sync {

@@ -12,6 +12,7 @@ mod config;
 mod error;
 mod file;
 mod host;
+mod loan;
 mod memory;
 mod merge;
 mod monitor;
@@ -29,15 +30,17 @@ mod wait;
 pub mod testing {
     pub use crate::codec::DECOMPRESSED_FOR_READER;
     pub use crate::collector::{Budget, Collector};
-    pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
+    pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource, ShuffleConfig};
     pub use crate::error::{Error, Result};
     pub use crate::host::{
-        CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Host,
-        Keys, Progress, SegmentInput, Work,
+        CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Heap,
+        Host, Keys, Piece, Progress, SegmentInput, Work,
     };
     pub use crate::memory::ByteBuf;
     pub use crate::merge::MergeLimits;
     pub use crate::order::{Field, FlatKey};
-    pub use crate::shuffle::{ReadAhead, Segment, Shuffle};
+    pub use crate::shuffle::{
+        Budget as ShuffleBudget, HeldMerge, Place, ReadAhead, Schedule, Segment, Shuffle,
+    };
     pub use crate::stream::{COMPRESSED_FOR_WRITER, Chunk, Source};
 }

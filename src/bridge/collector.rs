@@ -90,7 +90,12 @@ extern "system" fn Java_dev_spillway_Native_stage(
     offset: jint,
     len: jint,
 ) {
-    guard(&mut env, |env| copy_in(env, &bytes, offset, len, &mut lock(&TASKS.get(handle)?.staged)))
+    guard(&mut env, |env| {
+        let task = TASKS.get(handle)?;
+        let mut staged = lock(&task.staged);
+        task.collector.expect_large(staged.len() + len.max(0) as usize)?;
+        copy_in(env, &bytes, offset, len, &mut staged)
+    })
 }
 
 #[unsafe(no_mangle)]

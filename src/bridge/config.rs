@@ -4,7 +4,7 @@ use jni::objects::{JByteArray, JIntArray, JObject};
 use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 
-use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
+use crate::config::{Cipher, Codec, Combine, Config, OrderSource, SORT_BESIDE_HEAP, ShuffleConfig};
 use crate::error::{Error, Result};
 
 pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
@@ -22,6 +22,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     Ok(Config {
         partitions: int("partitions")? as u32,
         memory: int("memory")? as usize,
+        beside_heap: (int("borrows")? != 0).then_some(SORT_BESIDE_HEAP),
         stock_memory: Some(int("stockMemory")? as usize),
         spill_share,
         spill_limit: usize::try_from(int("spillLimit")?).ok(),
@@ -65,6 +66,23 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         },
         spill_permissions: int("spillPermissions")? as u32,
         output_permissions: int("outputPermissions")? as u32,
+    })
+}
+
+/// Reads the shim's `ShufflePlan`.
+pub fn read_shuffle(env: &mut Env<'_>, plan: &JObject<'_>) -> Result<ShuffleConfig> {
+    let maps = env.get_field(plan, jni_str!("maps"), jni_sig!("I"))?.i()?.max(0) as usize;
+    let heap = env.get_field(plan, jni_str!("heap"), jni_sig!("J"))?.j()?.max(0) as u64;
+    let mut share = |name: &str| -> Result<f32> {
+        Ok(env.get_field(plan, JNIString::new(name), jni_sig!("F"))?.f()?)
+    };
+    Ok(ShuffleConfig {
+        maps,
+        heap,
+        input_share: share("inputShare")?,
+        segment_share: share("segmentShare")?,
+        merge_share: share("mergeShare")?,
+        kept_share: share("keptShare")?,
     })
 }
 

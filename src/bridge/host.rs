@@ -14,10 +14,11 @@ use jni::{Env, JValue, JValueOwned, JavaVM, jni_sig, jni_str};
 
 use super::config::read_ints;
 use super::guard::take_exception;
+use super::heap::JavaArray;
 use crate::error::{Error, Result};
 use crate::host::{
-    CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Keys,
-    Progress, Work,
+    CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Heap, Keys,
+    Piece, Progress, Work,
 };
 use crate::memory::{ByteBuf, reserve};
 
@@ -34,6 +35,7 @@ pub struct JavaHost {
     vm: JavaVM,
     object: Global<JObject<'static>>,
     allocate: Method,
+    lend: Method,
     report: Method,
     check_interrupt: Method,
     sort: Method,
@@ -76,6 +78,7 @@ impl JavaHost {
             vm,
             object,
             allocate: method(jni_str!("allocate"), jni_sig!("(IJ)Ljava/lang/String;"))?,
+            lend: method(jni_str!("lend"), jni_sig!("(J)[B"))?,
             report: method(jni_str!("report"), jni_sig!("(JJJJJJJJJF)V"))?,
             check_interrupt: method(jni_str!("checkInterrupt"), jni_sig!("()V"))?,
             sort: method(jni_str!("sort"), on_keys())?,
@@ -159,6 +162,20 @@ impl Disks for JavaHost {
         self.with_env(|env| {
             let path = self.call(env, self.allocate, &args)?.l()?;
             Ok(env.cast_local::<JString<'_>>(path)?.try_to_string(env)?.into())
+        })
+    }
+}
+
+impl Heap for JavaHost {
+    fn lend(&self, headroom: usize) -> Result<Option<Box<dyn Piece>>> {
+        self.with_env(|env| {
+            let array = self.call(env, self.lend, &[(headroom as jlong).into()])?.l()?;
+            if array.is_null() {
+                return Ok(None);
+            }
+            let array = env.cast_local::<JByteArray<'_>>(array)?;
+            let (size, array) = (array.len(env)?, env.new_global_ref(array)?);
+            Ok(Some(Box::new(JavaArray { vm: self.vm.clone(), array, size }) as _))
         })
     }
 }

@@ -5,15 +5,16 @@ mod combiner;
 mod config;
 mod guard;
 mod handles;
+mod heap;
 mod host;
 mod shuffle;
 
-use jni::objects::{JByteArray, JClass, ReleaseMode};
-use jni::sys::{jboolean, jint, jobject};
+use jni::objects::{JByteArray, JClass};
+use jni::sys::{jint, jobject};
 use jni::{Env, EnvUnowned};
 
 use crate::error::{Error, Result};
-use crate::memory::{ByteBuf, vacate};
+use crate::memory::ByteBuf;
 use guard::guard;
 
 /// Appends `len` bytes of `array`, from `offset` on.
@@ -27,20 +28,6 @@ fn copy_in(
     let start = to.len();
     to.resize(start + usize::try_from(len).map_err(|_| Error::Malformed("batch length"))?)?;
     Ok(array.get_region(env, offset, bytemuck::cast_slice_mut(&mut to[start..]))?)
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_vacate(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    zeros: JByteArray<'_>,
-) -> jboolean {
-    guard(&mut env, |env| {
-        // SAFETY: nothing else uses the array, and `vacate` neither calls Java nor waits for it.
-        let mut pinned = unsafe { zeros.get_elements_critical(env, ReleaseMode::NoCopyBack) }?;
-        // SAFETY: the shim never writes to the array.
-        Ok(unsafe { vacate(bytemuck::cast_slice_mut(&mut pinned)) })
-    })
 }
 
 #[unsafe(no_mangle)]

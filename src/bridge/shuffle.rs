@@ -12,6 +12,7 @@ use super::config;
 use super::guard::{guard, take_exception};
 use super::handles::Handles;
 use super::host::{JavaHost, lend};
+use crate::config::{Config, MERGE_MEMORY};
 use crate::error::{Error, Result};
 use crate::host::SegmentInput;
 use crate::shuffle::{Segment, Shuffle};
@@ -46,13 +47,36 @@ extern "system" fn Java_dev_spillway_Native_openShuffle(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     config: JObject<'_>,
-    maps: jint,
+    plan: JObject<'_>,
     host: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {
         let host = Arc::new(JavaHost::new(env, &host)?);
-        Ok(SHUFFLES.add(Shuffle::new(&config::read(env, &config)?, maps as usize, host)?))
+        let config = Config { memory: MERGE_MEMORY, ..config::read(env, &config)? };
+        Ok(SHUFFLES.add(Shuffle::new(&config, &config::read_shuffle(env, &plan)?, host)?))
     })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_reserve(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+    size: jlong,
+) -> jlong {
+    guard(
+        &mut env,
+        |_| Ok(SHUFFLES.get(handle)?.reserve(size.max(0) as u64)?.unwrap_or(0) as jlong),
+    )
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_Native_awaitRoom(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> jboolean {
+    guard(&mut env, |_| Ok(SHUFFLES.get(handle).ok().is_none_or(|shuffle| shuffle.await_room())))
 }
 
 #[unsafe(no_mangle)]
@@ -60,24 +84,20 @@ extern "system" fn Java_dev_spillway_Native_fetch(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
+    number: jlong,
     map: jint,
     stored_len: jlong,
     raw_len: jlong,
-    is_held: jboolean,
     input: JObject<'_>,
     array: JByteArray<'_>,
-) -> jlong {
+) {
     guard(&mut env, |env| {
-        let segment = Segment {
-            map: map as u32,
-            stored_len: stored_len as u64,
-            raw_len: raw_len as u64,
-            is_held,
-        };
+        let segment =
+            Segment { map: map as u32, stored_len: stored_len as u64, raw_len: raw_len as u64 };
         let class = env.get_object_class(&input)?;
         let fill = env.get_method_id(&class, jni_str!("fill"), jni_sig!("(I)I"))?;
         let mut input = JavaInput { env, input: &input, array: &array, fill };
-        Ok(SHUFFLES.get(handle)?.fetch(segment, &mut input)? as jlong)
+        SHUFFLES.get(handle)?.fetch(number as u64, segment, &mut input)
     })
 }
 
@@ -105,22 +125,12 @@ extern "system" fn Java_dev_spillway_Native_abort(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_mergeHeld(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    handle: jlong,
-    combines: jboolean,
-) {
-    guard(&mut env, |_| SHUFFLES.get(handle)?.merge_held(combines))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_mergeSpilled(
+extern "system" fn Java_dev_spillway_Native_mergeEarly(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
 ) {
-    guard(&mut env, |_| SHUFFLES.get(handle)?.merge_spilled())
+    guard(&mut env, |_| SHUFFLES.get(handle)?.merge_early())
 }
 
 #[unsafe(no_mangle)]

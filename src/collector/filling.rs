@@ -1,9 +1,4 @@
-//! Takes records into rounds, and decides where each round ends.
-//!
-//! The first round, and under the host's combiner every round, must last until stock would spill.
-//! A buffer may need more memory for those records than stock's. So it first gets half of what is
-//! free. If the rest of the round then looks as if it will fit, the buffer grows. Otherwise its records
-//! move to a run in the other half, where they need less than in stock's buffer, and it starts again.
+//! Takes records into rounds, and carries out what `schedule` decides when a buffer is full.
 
 use std::mem;
 
@@ -11,10 +6,12 @@ use super::budget::MIN_BUFFER;
 use super::first_batches::FirstBatches;
 use super::handoff::Handoff;
 use super::round::{Round, spill_alone};
+use super::schedule::{self, FullBuffer, SpillPoint, Step};
 use super::stock::StockSpills;
 use super::task::Task;
 use crate::buffer::{Mode, Policy};
 use crate::error::{Error, Result};
+use crate::loan::HeldBytes;
 use crate::memory::ByteBuf;
 
 pub struct Filling {
@@ -24,13 +21,10 @@ pub struct Filling {
     pub rounds: usize,
     pub first_batches: FirstBatches,
     policy: Policy,
-    /// Whether the round must go on, because stock has not spilled since it began.
-    must_last: bool,
-    /// Whether the round must end before the next record.
-    must_end: bool,
+    spill_point: SpillPoint,
     /// What the buffer may take once no spill needs the memory.
     limit: usize,
-    /// The memory of the round that may still be spilling.
+    /// The memory of the round that may still be spilling. In a task that borrows, it is the heap's.
     spilling: usize,
     /// The length of the next records, which `stock` has counted already.
     counted: usize,
@@ -44,8 +38,7 @@ impl Filling {
             rounds: 0,
             first_batches: FirstBatches::default(),
             policy: Policy::new(&task.config),
-            must_last: true,
-            must_end: false,
+            spill_point: SpillPoint::NotYet,
             limit: 0,
             spilling: 0,
             counted: 0,
@@ -54,24 +47,42 @@ impl Filling {
         Ok(filling)
     }
 
-    /// Whether storing a record takes a lookup or a sort key, and not just a copy.
+    /// Whether storing is worth another thread: it takes a lookup or a sort key, and not just a copy.
     pub fn is_expensive(&self, task: &Task) -> bool {
-        self.round.buffer.mode() != Mode::Plain || task.order.stores_sort_keys()
+        !self.keeps_to_mappers_thread(task)
+            && (self.round.buffer.mode() != Mode::Plain || task.order.stores_sort_keys())
+    }
+
+    /// Stock runs the job's comparator on the mapper's thread alone until it first spills, and a job may
+    /// count on that. The job's combiner runs no sooner than stock's anyway.
+    pub fn keeps_to_mappers_thread(&self, task: &Task) -> bool {
+        task.may_compare_in_host() && !self.stock.has_spilled_aside
+    }
+
+    /// For the mapper's thread: stores the first records of `batch`, as far as that needs no wait for
+    /// another thread, and returns their end.
+    pub fn store_here(&mut self, task: &Task, handoff: &Handoff, batch: &[u8]) -> Result<usize> {
+        if !task.order.awaits_sample() {
+            self.store_first_batches(task, handoff)?;
+        }
+        let mut at = self.add(task, batch, 0)?;
+        while at < batch.len() && self.keeps_to_mappers_thread(task) {
+            at += self.make_room(task, handoff, &batch[at..])?;
+            at = self.add(task, batch, at)?;
+        }
+        Ok(at)
     }
 
     /// Stores the records of `batch` from `at` on, as far as that needs no spill, and returns their end.
-    pub fn add(&mut self, task: &Task, batch: &[u8], mut at: usize) -> Result<usize> {
+    fn add(&mut self, task: &Task, batch: &[u8], mut at: usize) -> Result<usize> {
         if task.order.awaits_sample() {
             return self.first_batches.push(task, &batch[at..]).map(|()| batch.len());
-        }
-        if !self.first_batches.is_empty() {
-            return Ok(at);
         }
         while at < batch.len() {
             if self.counted == 0 {
                 self.count(task, &batch[at..], 0)?;
             }
-            if self.must_end {
+            if self.spill_point == SpillPoint::Required {
                 break;
             }
             let buffer = &mut self.round.buffer;
@@ -128,6 +139,9 @@ impl Filling {
         record: &mut ByteBuf,
         key_len: usize,
     ) -> Result<()> {
+        if task.order.awaits_sample() {
+            self.first_batches.infer_order(task, record.get(..key_len))?;
+        }
         self.store_first_batches(task, handoff)?;
         let (mut batch, size) = (ByteBuf::default(), record.len());
         batch.extend(&partition.to_le_bytes())?;
@@ -137,19 +151,48 @@ impl Filling {
         };
         self.count(task, &batch, size.saturating_sub(batch.len()))?;
         // Stock does not write a value before its combiner has seen it, so it needs a round that may hold it.
-        self.must_end |= task.has_host_combiner() && !self.must_last && !self.round.is_empty();
-        self.store(task, handoff, &batch, 0)?;
-
-        let used = self.round.buffer.used() + self.round.held;
-        if !self.must_last || used > task.budget.working {
-            return task.large_values.spill(number, &mut record[key_len..]);
+        if task.has_host_combiner()
+            && self.spill_point == SpillPoint::Allowed
+            && !self.round.is_empty()
+        {
+            self.spill_point = SpillPoint::Required;
         }
-        if used + size + self.spilling > task.budget.working {
+        self.store(task, handoff, &batch, 0)?;
+        match self.take_large_value(task, handoff, record, key_len)? {
+            Some(value) => {
+                task.large_values.hold(number, value)?;
+                self.round.add_large_value(number, size);
+                self.set_limit(task, self.limit)
+            }
+            None => task.large_values.spill(number, &mut record[key_len..]),
+        }
+    }
+
+    /// The value of `record`, if it should wait in memory.
+    fn take_large_value(
+        &mut self,
+        task: &Task,
+        handoff: &Handoff,
+        record: &mut ByteBuf,
+        key_len: usize,
+    ) -> Result<Option<HeldBytes>> {
+        let budget = &task.budget;
+        let (used, memory) = match budget.loan {
+            0 => (self.round.buffer.used() + self.round.held, budget.working),
+            loan => (self.round.held + record.len(), loan),
+        };
+        if self.spill_point != SpillPoint::NotYet || used > memory {
+            return Ok(None);
+        }
+        if used + record.len() + self.spilling > memory {
             self.await_spill(task, handoff)?;
         }
-        task.large_values.hold(number, mem::take(record), key_len)?;
-        self.round.add_large_value(number, size);
-        self.set_limit(task, self.limit)
+        if budget.loan == 0 {
+            return Ok(Some(HeldBytes::of(mem::take(record), key_len)));
+        }
+        let mut room = task.spills.loan.lease(record.len() - key_len)?;
+        room.iter_mut().try_for_each(|room| room.push(&record[key_len..]))?;
+        Ok(room)
     }
 
     /// Fails where stock's count of spills would pass the job's limit, and ours does too.
@@ -163,7 +206,11 @@ impl Filling {
 
     /// Shows `stock` the next records, each `extra` bytes longer than it looks.
     fn count(&mut self, task: &Task, rest: &[u8], extra: usize) -> Result<()> {
-        if !self.must_last && !task.has_host_combiner() && task.config.spill_limit.is_none() {
+        if self.spill_point != SpillPoint::NotYet
+            && !task.has_host_combiner()
+            && task.config.spill_limit.is_none()
+            && !self.keeps_to_mappers_thread(task)
+        {
             self.counted = rest.len();
             return Ok(());
         }
@@ -173,8 +220,8 @@ impl Filling {
         if self.round.is_empty() {
             self.round.is_oversized = is_oversized;
         } else if follows_spill {
-            self.must_last = false;
-            self.must_end = is_oversized || self.round.is_oversized || self.round.has_overflowed();
+            let must_end = is_oversized || self.round.is_oversized || self.round.has_overflowed();
+            self.spill_point = if must_end { SpillPoint::Required } else { SpillPoint::Allowed };
             self.set_limit(task, self.usual_limit(task))?;
         }
         Ok(())
@@ -184,13 +231,20 @@ impl Filling {
         if self.rounds == 0 { task.budget.first_buffer } else { task.budget.later_buffer }
     }
 
-    /// The memory that the round's runs and large values leave.
+    /// The native memory that the round's runs and large values leave.
     fn free(&self, task: &Task) -> usize {
+        if task.budget.loan > 0 {
+            return task.budget.later_buffer;
+        }
         let extra = if self.rounds == 0 { task.budget.first_round_extra } else { 0 };
         (task.budget.working + extra).saturating_sub(self.round.held).max(MIN_BUFFER)
     }
 
     fn set_limit(&mut self, task: &Task, limit: usize) -> Result<()> {
+        if task.budget.loan > 0 {
+            self.limit = self.free(task);
+            return self.round.buffer.allow(self.limit);
+        }
         self.limit = limit.clamp(MIN_BUFFER, self.free(task));
         self.round.buffer.allow(self.limit.min(self.free(task).saturating_sub(self.spilling)))
     }
@@ -204,19 +258,35 @@ impl Filling {
     /// Deals with the first record of `rest`, which `add` has refused. Returns its length if that has
     /// stored it.
     fn make_room(&mut self, task: &Task, handoff: &Handoff, rest: &[u8]) -> Result<usize> {
-        let free = self.free(task);
-        if self.must_end {
-            self.end_round(task, handoff)?;
-        } else if self.limit + self.spilling > free {
-            self.await_spill(task, handoff)?;
-        } else if self.must_last && self.limit < free && self.rest_of_round_fits(free) {
-            self.set_limit(task, free)?;
-        } else if self.round.buffer.is_empty() {
-            return self.store_alone(task, handoff, rest);
-        } else if self.must_last {
-            self.empty_buffer(task, handoff)?;
-        } else {
-            self.end_round(task, handoff)?;
+        let (buffer, free) = (&self.round.buffer, self.free(task));
+        let state = FullBuffer {
+            spill_point: self.spill_point,
+            has_combiner: task.has_host_combiner(),
+            may_compare_in_host: task.may_compare_in_host(),
+            used: if buffer.is_empty() { 0 } else { buffer.used() },
+            as_run: buffer.spill_size() as usize,
+            limit: self.limit,
+            free,
+            held: self.round.held,
+            has_runs: !self.round.runs.is_empty(),
+            spilling: self.spilling,
+            rest_of_round_fits: self.rest_of_round_fits(free),
+        };
+        match schedule::next_step(&task.budget, &state) {
+            Step::AwaitSpill => self.await_spill(task, handoff)?,
+            Step::GrowBuffer => self.set_limit(task, free)?,
+            Step::StoreAlone => return self.store_alone(task, handoff, rest),
+            Step::HoldBuffer => match task.room_for_run(buffer)? {
+                Some(room) => self.empty_buffer(task, handoff, Some(room))?,
+                None if state.must_last_for_combiner() => self.empty_buffer(task, handoff, None)?,
+                None => self.end_round(task, handoff)?,
+            },
+            Step::SpillBuffer => self.empty_buffer(task, handoff, None)?,
+            Step::AllowSpill => {
+                self.spill_point = SpillPoint::Allowed;
+                self.set_limit(task, self.usual_limit(task))?;
+            }
+            Step::EndRound => self.end_round(task, handoff)?,
         }
         Ok(0)
     }
@@ -231,31 +301,27 @@ impl Filling {
         buffer.is_empty() || used * (1.0 + growth) < buffer.usable(memory) as f64
     }
 
-    /// Lets a round go on whose buffer is full.
-    fn empty_buffer(&mut self, task: &Task, handoff: &Handoff) -> Result<()> {
-        let (budget, buffer, free) = (&task.budget, &self.round.buffer, self.free(task));
-        let fits_memory = budget.stock_spill <= budget.working
-            && buffer.used() + buffer.spill_size() as usize <= free.max(2 * MIN_BUFFER);
-        if !fits_memory && !task.has_host_combiner() {
-            // The round cannot stay off the disk, and no combiner cares where it ends.
-            self.must_last = false;
-            return self.set_limit(task, self.usual_limit(task));
+    /// Lets a round go on whose buffer is full, with a run in `room`, or else on disk.
+    fn empty_buffer(
+        &mut self,
+        task: &Task,
+        handoff: &Handoff,
+        room: Option<HeldBytes>,
+    ) -> Result<()> {
+        self.policy.learn(&self.round.buffer);
+        if task.budget.loan == 0 || room.is_none() {
+            self.await_spill(task, handoff)?;
         }
-        self.policy.learn(buffer);
-        self.await_spill(task, handoff)?;
-        if fits_memory {
-            self.round.hold_buffer(task)?;
+        if let Some(room) = room {
+            self.round.hold_buffer(task, room)?;
             self.set_limit(task, self.free(task) / 2)
         } else {
             self.round.spill_buffer(task)?;
-            self.set_limit(task, free)
+            self.set_limit(task, self.free(task))
         }
     }
 
     fn store_alone(&mut self, task: &Task, handoff: &Handoff, rest: &[u8]) -> Result<usize> {
-        if !task.has_host_combiner() && !self.round.is_empty() {
-            return self.end_round(task, handoff).map(|()| 0);
-        }
         self.await_spill(task, handoff)?;
         let (run, len) = spill_alone(task, rest)?;
         self.counted -= len;
@@ -263,7 +329,7 @@ impl Filling {
             self.round.runs.push(run);
         } else {
             handoff.spilled(vec![run], None);
-            (self.rounds, self.must_last) = (self.rounds + 1, false);
+            (self.rounds, self.spill_point) = (self.rounds + 1, SpillPoint::Allowed);
             self.set_limit(task, self.usual_limit(task))?;
         }
         Ok(len)
@@ -273,18 +339,54 @@ impl Filling {
         self.policy.learn(&self.round.buffer);
         self.rounds += 1;
         self.check_spill_limit(task)?;
+        let mut full = if task.budget.loan == 0 {
+            self.swap_round(task, handoff)?
+        } else {
+            self.take_runs(task, handoff)?
+        };
+        let has_combiner = task.has_host_combiner();
+        self.spill_point = if has_combiner { SpillPoint::NotYet } else { SpillPoint::Allowed };
+        self.round.is_oversized = has_combiner && self.stock.is_oversized();
+        // Beside the heap there is no room for a second buffer.
+        let spills_here =
+            self.keeps_to_mappers_thread(task) || (task.budget.loan > 0 && !full.buffer.is_empty());
+        full.buffer.allow(0)?;
+        if spills_here {
+            handoff.spilled(full.spill(task, handoff)?, None);
+            self.spilling = 0;
+        } else {
+            self.spilling =
+                if task.budget.loan == 0 { full.memory(task) } else { full.held.max(1) };
+            handoff.hand_over(full);
+        }
+        self.set_limit(task, task.budget.later_buffer)
+    }
+
+    /// Starts a round in another buffer, and returns the full one.
+    fn swap_round(&mut self, task: &Task, handoff: &Handoff) -> Result<Round> {
         self.round.sort_ahead(task, || handoff.is_spilling())?;
         let spare = handoff.take_spare(&task.monitor)?;
         // This is quick, and leaves their memory to the next round while the buffer is being sorted.
         handoff.spilled(self.round.spill_runs(task)?, None);
-        let buffer = spare.map_or_else(|| task.new_buffer(task.budget.later_buffer), Ok)?;
-        let mut full = mem::replace(&mut self.round, Round::new(buffer));
-        self.spilling = full.memory(task);
-        (self.must_last, self.must_end) = (task.has_host_combiner(), false);
-        self.round.is_oversized = task.has_host_combiner() && self.stock.is_oversized();
-        self.set_limit(task, task.budget.later_buffer)?;
-        full.buffer.allow(0)?;
-        handoff.hand_over(full);
-        Ok(())
+        let mut buffer = spare.map_or_else(|| task.new_buffer(task.budget.later_buffer), Ok)?;
+        let free = task.budget.working.saturating_sub(self.round.memory(task));
+        buffer.allow(free.min(task.budget.later_buffer))?;
+        Ok(mem::replace(&mut self.round, Round::new(buffer)))
+    }
+
+    /// The same in a task that borrows. If the heap takes the buffer's records too, the buffer stays.
+    fn take_runs(&mut self, task: &Task, handoff: &Handoff) -> Result<Round> {
+        self.await_spill(task, handoff)?;
+        if !self.round.buffer.is_empty()
+            && let Some(room) = task.room_for_run(&self.round.buffer)?
+        {
+            self.round.hold_buffer(task, room)?;
+        }
+        let next = Round::new(task.new_buffer(task.budget.later_buffer)?);
+        let mut full = mem::replace(&mut self.round, next);
+        if full.buffer.is_empty() {
+            mem::swap(&mut full.buffer, &mut self.round.buffer);
+        }
+        Ok(full)
     }
 }

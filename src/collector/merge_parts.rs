@@ -23,7 +23,10 @@ pub fn merge_parts(
     task.order.infer(&Sample::default())?;
     filling.store_first_batches(task, handoff)?;
     filling.check_spill_limit(task)?;
+    // Without a helper, both halves of the merge run on this thread.
+    let helper = if filling.keeps_to_mappers_thread(task) { &Helper::default() } else { helper };
     let Filling { round: mut last, rounds, stock, .. } = filling;
+    task.spills.loan.stop_keeping();
     last.buffer.allow(0)?;
     let held = last.memory(task);
     if rounds == 0 {
@@ -47,6 +50,7 @@ pub fn merge_parts(
         let plan = SortPlan { eager: handoff.is_spilling(), ..task.sort_plan() };
         let sorted = SortedBuffer::planned(task, &mut last.buffer, &plan)?;
         runs = handoff.take_runs(&task.monitor)?;
+        runs.append(&mut last.runs);
         if task.merges_fit(1, &runs, held) && !Halves::need_room(task, &runs, &sorted, held) {
             return FinalMerge { runs, last: Some(sorted), held, combines: false }
                 .write(task, helper);
@@ -55,7 +59,7 @@ pub fn merge_parts(
     }
     drop(last);
 
-    task.merger.narrow(&mut runs, task.budget.merge_limits(0))?;
+    task.merger.narrow(&mut runs, task.budget.widest_merge(0))?;
     let combines = stock.count() >= task.config.min_spills_for_combine.max(2);
     FinalMerge { runs, last: None, held: 0, combines }.write(task, helper)
 }

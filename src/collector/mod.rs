@@ -10,6 +10,7 @@ mod helper;
 mod intake;
 mod merge_parts;
 mod round;
+mod schedule;
 mod shared_spill;
 mod sorted;
 mod stock;
@@ -32,6 +33,7 @@ use task::Task;
 use crate::config::Config;
 use crate::error::{Error, Result, catching};
 use crate::host::Host;
+use crate::loan::Cover;
 use crate::memory::ByteBuf;
 use crate::monitor::lock;
 use crate::spill::DetachedFile;
@@ -48,6 +50,8 @@ pub struct Collector {
     handoff: Handoff,
     helper: Helper,
     detached: Mutex<Vec<DetachedFile>>,
+    /// For the large record that is on its way in.
+    cover: Mutex<Cover>,
 }
 
 impl Collector {
@@ -55,8 +59,8 @@ impl Collector {
     pub fn new(config: Config, host: Arc<dyn Host>) -> Result<Self> {
         let task = Task::new(config, host)?;
         let filling = Mutex::new(Some(Filling::new(&task)?));
-        let (storing_is_expensive, intake, handoff, helper, detached) = Default::default();
-        Ok(Self { task, filling, storing_is_expensive, intake, handoff, helper, detached })
+        let (storing_is_expensive, intake, handoff, helper, detached, cover) = Default::default();
+        Ok(Self { task, filling, storing_is_expensive, intake, handoff, helper, detached, cover })
     }
 
     /// Takes a batch of records, in the format of `record::batch`, from one thread at a time. Any
@@ -65,9 +69,10 @@ impl Collector {
         self.closing_on_error(|| {
             let is_expensive = self.storing_is_expensive.load(Ordering::Relaxed);
             let mut stored = 0;
-            if !is_expensive || batch.len() > self.task.budget.chunk {
+            if !is_expensive || batch.len() > self.task.budget.queued_batch {
                 self.intake.wait_until_stored(self.interrupt_check())?;
-                stored = self.fill(|filling| filling.add(&self.task, batch, 0))?;
+                stored =
+                    self.fill(|filling| filling.store_here(&self.task, &self.handoff, batch))?;
             }
             if stored < batch.len() {
                 self.intake.push(batch, stored, self.interrupt_check())
@@ -84,16 +89,41 @@ impl Collector {
         Ok(self.intake.take_large_spare())
     }
 
-    /// Takes one record without its framing: the key, and then the value. It never waits.
+    /// Hears that the storage of the next large record is about to grow to `size`.
+    pub fn expect_large(&self, size: usize) -> Result<()> {
+        self.task.large_values.cover(size, &mut lock(&self.cover))
+    }
+
+    /// Takes one record without its framing: the key, and then the value. No interrupt rejects it.
     pub fn collect_large(&self, partition: u32, record: ByteBuf, key_len: usize) -> Result<()> {
         self.closing_on_error(|| {
-            if self.task.order.awaits_sample() {
-                // The job's code is probed on the mapper's thread, where it cannot race with the mapper.
-                self.fill(|filling| {
-                    filling.first_batches.infer_order(&self.task, record.get(..key_len))
-                })?;
+            // The key is copied as it is framed, and again as it is spilled.
+            self.expect_large(record.len() + 2 * key_len)?;
+            let mut record = Some(record);
+            self.fill(|filling| {
+                if filling.keeps_to_mappers_thread(&self.task)
+                    && let Some(mut record) = record.take()
+                {
+                    filling.store_large(
+                        &self.task,
+                        &self.handoff,
+                        partition,
+                        &mut record,
+                        key_len,
+                    )?;
+                }
+                Ok(())
+            })?;
+            if let Some(record) = record {
+                self.intake.enqueue(Delivery::Large { partition, record, key_len })?;
             }
-            self.intake.enqueue(Delivery::Large { partition, record, key_len })
+            // The mapper must find the heap that covers the record free again.
+            if self.task.config.beside_heap.is_some() {
+                self.intake.wait_until_stored(|| Ok(()))?;
+                drop(self.intake.take_large_spare());
+                *lock(&self.cover) = Cover::default();
+            }
+            Ok(())
         })
     }
 
@@ -146,7 +176,7 @@ impl Collector {
             let spill = move || {
                 let runs = round.spill(task, &self.handoff)?;
                 // Under the host's combiner, the next round may need all of the memory.
-                if task.has_host_combiner() {
+                if task.has_host_combiner() || task.budget.loan > 0 {
                     return Ok((runs, None));
                 }
                 round.buffer.recycle(task.budget.later_buffer)?;
@@ -186,6 +216,8 @@ impl Collector {
         self.intake.close(None);
         self.handoff.close(None);
         self.helper.close();
+        self.task.spills.loan.stop_keeping();
+        *lock(&self.cover) = Cover::default();
         self.task.large_values.clear();
         self.task.spills.close();
         if let Ok(mut filling) = self.filling.try_lock() {

@@ -9,9 +9,10 @@ use super::task::Task;
 use crate::buffer::Buffer;
 use crate::config::Combine;
 use crate::error::Result;
+use crate::loan::HeldBytes;
 use crate::record::batch;
 use crate::sort::{HeadStart, SortPlan};
-use crate::spill::{HeldRun, Run};
+use crate::spill::Run;
 use crate::stream::{Chunk, Source};
 
 pub struct Round {
@@ -53,9 +54,10 @@ impl Round {
         self.runs.iter().any(|run| matches!(run, Run::Spilled(_)))
     }
 
-    /// The memory that it needs until it is spilled.
+    /// The native memory that it needs until it is spilled.
     pub fn memory(&self, task: &Task) -> usize {
-        if self.has_spilled_runs() { task.budget.working } else { self.buffer.used() + self.held }
+        let held = if task.budget.loan == 0 { self.held } else { 0 };
+        if self.has_spilled_runs() { task.budget.working } else { self.buffer.used() + held }
     }
 
     /// Notes that `LargeValues` holds `size` bytes for it.
@@ -65,25 +67,24 @@ impl Round {
     }
 
     /// Empties the buffer into a run in memory.
-    pub fn hold_buffer(&mut self, task: &Task) -> Result<()> {
-        let stream = SortedStream::merged(
-            task,
-            Vec::new(),
-            Some(SortedBuffer::of(task, &mut self.buffer)?),
-        )?;
-        let mut run = HeldRun::new(stream.size as usize)?;
-        stream.drain(&mut run, Some(&task.order))?;
-        run.shrink()?;
-        self.held += run.size();
-        self.runs.push(Run::Held(run));
-        self.buffer.recycle(0)
+    pub fn hold_buffer(&mut self, task: &Task, room: HeldBytes) -> Result<()> {
+        let sorted = SortedBuffer::of(task, &mut self.buffer)?;
+        let run = SortedStream::merged(task, Vec::new(), Some(sorted))?.hold(room)?;
+        self.held += run.stored_size() as usize;
+        self.runs.push(run);
+        self.empty_buffer(task)
+    }
+
+    /// Where the runs are native memory too, the buffer's pages must make way for them.
+    fn empty_buffer(&mut self, task: &Task) -> Result<()> {
+        self.buffer.recycle(if task.budget.loan == 0 { 0 } else { task.budget.later_buffer })
     }
 
     /// Empties the buffer into a run on disk.
     pub fn spill_buffer(&mut self, task: &Task) -> Result<()> {
         let sorted = SortedBuffer::of(task, &mut self.buffer)?;
         self.runs.push(SortedStream::merged(task, Vec::new(), Some(sorted))?.spill()?);
-        self.buffer.recycle(0)
+        self.empty_buffer(task)
     }
 
     /// Brings its runs down to what one merge can take beside the buffer.
@@ -94,7 +95,7 @@ impl Round {
         if !self.buffer.is_empty() {
             self.spill_buffer(task)?;
         }
-        task.merger.narrow(&mut self.runs, task.budget.merge_limits(self.held))
+        task.merger.narrow(&mut self.runs, task.budget.widest_merge(self.held))
     }
 
     /// Begins the work of `spill`, which must follow, for as long as `has_time`.
@@ -108,8 +109,9 @@ impl Round {
     }
 
     /// Writes its runs as they are, unless a combiner must see them. Merging them would only add a pass.
+    /// Those of a task that borrows are too small for that.
     pub fn spill_runs(&mut self, task: &Task) -> Result<Vec<Run>> {
-        if task.config.combine != Combine::None {
+        if task.config.combine != Combine::None || task.budget.loan > 0 {
             return Ok(Vec::new());
         }
         let spill = |run: Run| {

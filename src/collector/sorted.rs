@@ -5,9 +5,10 @@ use crate::buffer::{Buffer, Mode};
 use crate::combine::{HostCombine, Sums};
 use crate::config::Combine;
 use crate::error::Result;
+use crate::loan::HeldBytes;
 use crate::order::KeyOrder;
 use crate::sort::{SortPlan, SortedRecords, sort};
-use crate::spill::{Run, Spill};
+use crate::spill::{HeldRun, Run, Spill};
 use crate::stream::{Cursor, Sink, Source, drain};
 
 /// A buffer's records in order, before any combiner.
@@ -57,8 +58,7 @@ impl<'a> SortedStream<'a> {
     /// The records of `runs`, which were collected before those of `last`.
     pub fn merged(task: &'a Task, runs: Vec<Run>, last: Option<SortedBuffer<'a>>) -> Result<Self> {
         let mut size = runs.iter().map(Run::stored_size).sum();
-        let mut sources: Vec<Box<dyn Source + 'a>> =
-            runs.into_iter().map(|run| run.into_source() as _).collect();
+        let mut sources = task.merger.open(runs)?;
         let mut is_summed = false;
         if let Some(last) = last {
             (size, is_summed) = (size + last.size, last.is_summed && sources.is_empty());
@@ -80,6 +80,13 @@ impl<'a> SortedStream<'a> {
     pub fn spill(self) -> Result<Run> {
         let task = self.task;
         Spill::write(&task.spills, self.size, |sink| self.drain(sink, Some(&task.order)))
+    }
+
+    /// Makes a run in `room`, which passes no combiner of the host's.
+    pub fn hold(mut self, room: HeldBytes) -> Result<Run> {
+        let mut run = HeldRun::new(room);
+        drain(&mut *self.source, &mut run, self.task.budget.held_chunk)?;
+        run.bytes.shrink().map(|()| Run::Held(run))
     }
 
     /// Moves all records into `sink`. `merged_by` is the order that will read them again, if any.

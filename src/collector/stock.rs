@@ -15,11 +15,19 @@ pub struct StockSpills {
     /// The spills before the one that is filling.
     complete: usize,
     used: usize,
+    /// Whether it has spilled on a thread of its own. It writes an oversized record on the mapper's.
+    pub has_spilled_aside: bool,
 }
 
 impl StockSpills {
     pub fn new(budget: &Budget) -> Self {
-        Self { buffer: budget.stock_buffer, soft_limit: budget.stock_spill, complete: 0, used: 0 }
+        Self {
+            buffer: budget.stock_buffer,
+            soft_limit: budget.stock_spill,
+            complete: 0,
+            used: 0,
+            has_spilled_aside: false,
+        }
     }
 
     /// What stock's buffer needs for `records` that take about `bytes` in a batch.
@@ -54,6 +62,7 @@ impl StockSpills {
                 if at > 0 {
                     break;
                 }
+                self.has_spilled_aside |= !self.is_oversized();
                 (self.complete, self.used) = (self.complete + 1, 0);
             }
             (self.used, at) = (self.used + size, record.end);

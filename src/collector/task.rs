@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::{Budget, halves};
 use crate::buffer::Buffer;
-use crate::config::{Cipher, Combine, Config};
+use crate::config::{Cipher, Combine, Config, OrderSource};
 use crate::error::Result;
 use crate::host::Host;
+use crate::loan::{HeldBytes, Loan};
 use crate::merge::Merger;
 use crate::monitor::Monitor;
 use crate::order::KeyOrder;
 use crate::sort::SortPlan;
-use crate::spill::{LargeValues, Run, SpillSettings, SpillStore};
+use crate::spill::{HeldRun, LargeValues, Run, SpillSettings, SpillStore};
 
 /// Stock writes its spills and then its output, so spills of twice the size would make 1.5 times its
 /// bytes.
@@ -43,12 +44,14 @@ impl Task {
             largest_request: budget.stock_spill as u64,
             middle: halves::middle(&config),
         };
-        let spills = SpillStore::new(settings, host.clone(), monitor.clone())?;
+        let loan = Loan::new(host.clone(), config.beside_heap.is_some(), budget.loan);
+        let spills = SpillStore::new(settings, host.clone(), loan, monitor.clone())?;
         let merger = Merger {
             order: order.clone(),
             spills: spills.clone(),
             monitor: monitor.clone(),
             host_memory: budget.host,
+            readers_memory: if budget.loan == 0 { budget.working } else { budget.working / 2 },
         };
         let large_values = Arc::new(LargeValues::new(spills.clone()));
         Ok(Self { config, budget, host, monitor, order, spills, large_values, merger })
@@ -56,6 +59,23 @@ impl Task {
 
     pub fn has_host_combiner(&self) -> bool {
         self.config.combine == Combine::Host
+    }
+
+    /// Whether a sort or a merge may call the job's comparator.
+    pub fn may_compare_in_host(&self) -> bool {
+        self.config.order_source != OrderSource::Exact
+    }
+
+    /// Room for the records of `buffer` as a run, unless the task borrows and the heap has none.
+    pub fn room_for_run(&self, buffer: &Buffer) -> Result<Option<HeldBytes>> {
+        let partitions = buffer.records().min(self.config.partitions as usize);
+        let size =
+            HeldRun::room_for(buffer.spill_size() as usize, partitions, self.budget.held_chunk);
+        if self.budget.loan == 0 {
+            HeldBytes::native(size).map(Some)
+        } else {
+            self.spills.loan.lease(size)
+        }
     }
 
     /// Whether this many merges of `runs` fit at once, each with its part of a buffer of `held` bytes.

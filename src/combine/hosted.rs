@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::host::{CombineStream, Combiner, Phase};
+use crate::loan::HeldBytes;
 use crate::memory::ByteBuf;
 use crate::monitor::Monitor;
 use crate::order::KeyOrder;
@@ -93,7 +94,7 @@ impl Exchange<'_, '_> {
             Some(number) if self.merged_by.is_some() => {
                 self.large_values.spill(number, &mut record[key_len..])?
             }
-            Some(number) => self.large_values.hold(number, record, key_len)?,
+            Some(number) => self.large_values.hold(number, HeldBytes::of(record, key_len))?,
             None => drop(record),
         }
         self.append(&framed)?;

@@ -15,5 +15,4 @@ pub use copy::{SHORT, copy_exact, copy_short, push_array, push_first, window};
 pub use fallible::{append, reserve, zeroed};
 pub use prefetch::{prefetch, prefetch_stream};
 pub use region::Region;
-pub use storage::MAPPED_FROM;
 pub use vacate::{trim_allocator, vacate};

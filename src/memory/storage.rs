@@ -9,7 +9,7 @@ use super::Region;
 use super::fallible::grow;
 use crate::error::Result;
 
-pub const MAPPED_FROM: usize = 1 << 20;
+const MAPPED_FROM: usize = 1 << 20;
 
 pub struct Storage {
     /// The owner's bytes, so that the hot loops reach them without asking which owner it is.

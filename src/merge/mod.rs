@@ -7,6 +7,7 @@ mod input;
 mod keys;
 mod native;
 mod plan;
+mod readers;
 
 use std::sync::Arc;
 
@@ -31,6 +32,8 @@ pub struct Merger {
     pub monitor: Monitor,
     /// The memory for keys on their way through the host's comparator.
     pub host_memory: usize,
+    /// The native memory that is set aside for reading runs.
+    pub readers_memory: usize,
 }
 
 impl Merger {
@@ -92,7 +95,7 @@ impl Merger {
     /// What a merge needs for `run`.
     pub fn reader_memory_of(&self, run: &Run) -> usize {
         let excess = run.largest_chunk().saturating_sub(self.chunk());
-        run.reader_memory() + INPUT_MEMORY + key_copies(&self.order) * excess
+        run.reader_memory() + INPUT_MEMORY + key_copies(self.order.keys_may_tie()) * excess
     }
 
     pub fn reader_memory(&self, runs: &[Run]) -> Vec<usize> {
@@ -112,13 +115,13 @@ impl Merger {
 
     pub fn merge_to_disk(&self, runs: Vec<Run>) -> Result<Run> {
         let size = runs.iter().map(Run::stored_size).sum();
-        let mut merged = self.merge(runs.into_iter().map(Run::into_source).collect())?;
+        let mut merged = self.merge(self.open(runs)?)?;
         Spill::write(&self.spills, size, |sink| drain(&mut *merged, sink, self.chunk()))
     }
 }
 
 /// How often a merge may copy what a chunk has beyond its usual size. That may be one large key, and
 /// most orders keep each run's current key apart.
-pub fn key_copies(order: &KeyOrder) -> usize {
-    if order.keys_may_tie() { 3 } else { 0 }
+pub fn key_copies(keys_may_tie: bool) -> usize {
+    if keys_may_tie { 3 } else { 0 }
 }

@@ -1,8 +1,7 @@
-//! Divides the memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
+//! Divides the memory of a reducer's merge.
 
 use crate::config::{Config, OrderSource};
 use crate::merge::{INPUT_MEMORY, MergeLimits, key_copies};
-use crate::order::KeyOrder;
 
 const MIN_CHUNK: usize = 4 << 10;
 const MAX_CHUNK: usize = 128 << 10;
@@ -10,6 +9,7 @@ const MAX_CHUNK: usize = 128 << 10;
 /// Chunks shrink until a merge can take all maps at once, or this many.
 const WIDE_MERGE: usize = 128;
 
+#[derive(Clone, Copy)]
 pub struct Budget {
     pub chunk: usize,
     /// A merge of all maps could still take runs with chunks of this size.
@@ -24,7 +24,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(config: &Config, order: &KeyOrder, maps: usize) -> Self {
+    pub fn new(config: &Config, maps: usize) -> Self {
         let host = config.memory / 4;
         let readers =
             config.memory - if config.order_source == OrderSource::Exact { 0 } else { host };
@@ -32,10 +32,16 @@ impl Budget {
         let each = (readers / maps.clamp(1, WIDE_MERGE)).saturating_sub(INPUT_MEMORY);
         let chunk = 1 << (each / 5 * 4).clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
         // This solves the sum in `Merger::reader_memory_of` for a run's largest chunk.
-        let copies = key_copies(order);
+        let copies = key_copies(config.order_source != OrderSource::Exact);
         let largest_chunk = (each + copies * chunk) / (5 + 4 * copies) * 4;
         let width = (readers / (chunk / 4 * 5 + INPUT_MEMORY)).max(2);
         Self { chunk, largest_chunk, host, kept: config.memory / 4, width, readers }
+    }
+
+    /// The size of the chunks of a run that has this `share` of a merge's records. Together they take
+    /// half of the merge's memory.
+    pub fn chunk_for_share(&self, share: f64) -> usize {
+        (((self.readers / 2) as f64 * share) as usize).clamp(MIN_CHUNK, self.chunk)
     }
 
     /// The limits of a merge beside `held` bytes of segments.

@@ -4,8 +4,10 @@
 use std::io::Read;
 use std::mem;
 
+use super::fetch::Destination;
 use crate::codec::{Decoder, decoding_error};
 use crate::error::{Error, Result};
+use crate::loan::Cover;
 use crate::memory::ByteBuf;
 use crate::order::KeyOrder;
 use crate::output::END_MARK;
@@ -30,6 +32,7 @@ pub struct Parser<'a> {
     large_values: &'a LargeValues,
     /// Takes the numbers of the segment's large values.
     numbers: &'a mut Vec<u64>,
+    cover: Cover,
 }
 
 impl<'a> Parser<'a> {
@@ -41,7 +44,7 @@ impl<'a> Parser<'a> {
         large_values: &'a LargeValues,
         numbers: &'a mut Vec<u64>,
     ) -> Self {
-        let (carried, sort_key) = Default::default();
+        let (carried, sort_key, cover) = Default::default();
         Self {
             raw,
             left: len,
@@ -52,11 +55,12 @@ impl<'a> Parser<'a> {
             sort_key,
             large_values,
             numbers,
+            cover,
         }
     }
 
     /// Fills an empty chunk, which stays empty after the last record.
-    pub fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
+    pub fn fill(&mut self, chunk: &mut Chunk, to: &mut Destination<'_>) -> Result<()> {
         if self.has_ended {
             return Ok(());
         }
@@ -66,7 +70,7 @@ impl<'a> Parser<'a> {
         let (mut end, mut records) = self.admit_records(data)?;
         if records == 0 && !data.starts_with(&END_MARK) {
             chunk.received.place = 0..0;
-            self.complete_first(data, target)?;
+            self.complete_first(data, target, to)?;
             (end, records) = self.admit_records(data)?;
         }
         self.carried.clear();
@@ -118,13 +122,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the rest of the record that `data` starts with, which is longer than a chunk.
-    fn complete_first(&mut self, data: &mut ByteBuf, step: usize) -> Result<()> {
+    fn complete_first(
+        &mut self,
+        data: &mut ByteBuf,
+        step: usize,
+        to: &mut Destination<'_>,
+    ) -> Result<()> {
         let lengths = vint::read_length(data, 0).and_then(|(key_len, at)| {
             vint::read_length(data, at).map(|(value_len, key)| (key, key + key_len, value_len))
         });
         let (key, value, value_len) = lengths
             .filter(|(_, value, value_len)| (value + value_len - data.len()) as u64 <= self.left)
             .ok_or_else(|| corrupt("a record's lengths are wrong"))?;
+        // A key is here once as it arrives, and once more as it is framed or compressed.
+        self.large_values.cover(2 * value, &mut self.cover)?;
         if value_len < LARGE_VALUE {
             return self.read_up_to(data, value + value_len, step);
         }
@@ -134,7 +145,7 @@ impl<'a> Parser<'a> {
         self.numbers.push(number);
         let (mut part, mut written) = (ByteBuf::default(), 0);
         part.extend(&data[value..])?;
-        large_values.spill_parts(number, value_len, |write| {
+        let mut read_value = |write: &mut dyn FnMut(&mut [u8]) -> Result<()>| {
             while written < value_len {
                 self.read_up_to(&mut part, step.min(value_len - written), step)?;
                 written += part.len();
@@ -142,7 +153,14 @@ impl<'a> Parser<'a> {
                 part.clear();
             }
             Ok(())
-        })?;
+        };
+        if let Destination::Memory(run) = to {
+            let mut held = run.bytes.share_room(value_len);
+            read_value(&mut |part| held.push(part))?;
+            large_values.hold(number, held)?;
+        } else {
+            large_values.spill_parts(number, value_len, read_value)?;
+        }
         data.clear();
         data.extend(&stubbed)
     }

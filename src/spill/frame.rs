@@ -20,6 +20,7 @@ pub struct Frames {
 }
 
 /// Consecutive frames in one file.
+#[derive(Clone)]
 pub(super) struct Extent {
     pub file: Arc<OwnedPath>,
     pub bytes: Range<u64>,

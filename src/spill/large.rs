@@ -14,6 +14,7 @@ use super::reader::FrameReader;
 use super::writer::FrameWriter;
 use crate::codec::random;
 use crate::error::{Error, Result};
+use crate::loan::{Cover, HeldBytes};
 use crate::memory::ByteBuf;
 use crate::monitor::lock;
 use crate::record::Record;
@@ -37,15 +38,8 @@ struct Waiting {
 }
 
 enum Value {
-    /// The bytes from `start` on.
-    Held {
-        bytes: ByteBuf,
-        start: usize,
-    },
-    Spilled {
-        frames: Frames,
-        len: usize,
-    },
+    Held(HeldBytes),
+    Spilled { frames: Frames, len: usize },
 }
 
 impl LargeValues {
@@ -60,7 +54,7 @@ impl LargeValues {
     /// The bytes that the values take on disk and in memory.
     pub fn stored_size(&self) -> u64 {
         let size = |value: &Value| match value {
-            Value::Held { bytes, start } => (bytes.len() - start) as u64,
+            Value::Held(bytes) => bytes.len() as u64,
             Value::Spilled { frames, .. } => frames.stored_size(),
         };
         lock(&self.waiting).values.values().map(size).sum()
@@ -69,7 +63,7 @@ impl LargeValues {
     /// The values' own size.
     pub fn raw_size(&self) -> u64 {
         let size = |value: &Value| match value {
-            Value::Held { bytes, start } => (bytes.len() - start) as u64,
+            Value::Held(bytes) => bytes.len() as u64,
             Value::Spilled { len, .. } => *len as u64,
         };
         lock(&self.waiting).values.values().map(size).sum()
@@ -100,11 +94,16 @@ impl LargeValues {
         Ok([&self.token.get_or_init(|| token)[..], &number.to_le_bytes()].concat())
     }
 
-    /// Keeps the value of `record` in memory.
-    pub fn hold(&self, number: u64, mut record: ByteBuf, key_len: usize) -> Result<()> {
-        record.shrink()?;
-        lock(&self.waiting).values.insert(number, Value::Held { bytes: record, start: key_len });
+    /// Keeps a value in memory.
+    pub fn hold(&self, number: u64, mut value: HeldBytes) -> Result<()> {
+        value.shrink()?;
+        lock(&self.waiting).values.insert(number, Value::Held(value));
         Ok(())
+    }
+
+    /// Covers `size` bytes of native memory that a large record is about to take.
+    pub fn cover(&self, size: usize, cover: &mut Cover) -> Result<()> {
+        self.store.loan.cover(size, cover)
     }
 
     /// Writes `value` to disk. Encrypting may change it.
@@ -136,10 +135,16 @@ impl LargeValues {
     /// Moves a value that `hold` has taken to disk, unless it has been read since.
     pub fn spill_held(&self, number: u64) -> Result<()> {
         let value = lock(&self.waiting).values.remove(&number);
-        match value {
-            Some(Value::Held { mut bytes, start }) => self.spill(number, &mut bytes[start..]),
-            _ => Ok(()),
-        }
+        let Some(Value::Held(mut bytes)) = value else { return Ok(()) };
+        let mut part = ByteBuf::default();
+        self.spill_parts(number, bytes.len(), |write| {
+            while bytes.len() > 0 {
+                part.clear();
+                bytes.pop(bytes.len().min(self.store.settings.chunk), &mut part)?;
+                write(&mut part)?;
+            }
+            Ok(())
+        })
     }
 
     /// Frees all values and their files.
@@ -153,7 +158,7 @@ impl LargeValues {
         let Some(number) = number.map(u64::from_le_bytes) else { return Ok(None) };
         // A task that has been closed has dropped its values.
         Ok(Some(match lock(&self.waiting).values.remove(&number).ok_or(Error::Closed)? {
-            Value::Held { bytes, start } => (bytes.len() - start, Parts::Held { bytes, start }),
+            Value::Held(bytes) => (bytes.len(), Parts::Held(bytes)),
             Value::Spilled { frames, len } => {
                 (len, Parts::Spilled(FrameReader::new(frames, self.store.clone())))
             }
@@ -169,7 +174,7 @@ fn write_record(key: &[u8], value: &[u8], out: &mut ByteBuf) -> Result<()> {
 
 /// What remains of the value that is being expanded.
 enum Parts {
-    Held { bytes: ByteBuf, start: usize },
+    Held(HeldBytes),
     Spilled(FrameReader),
 }
 
@@ -178,10 +183,9 @@ impl Parts {
     fn read(&mut self, chunk: &mut Chunk) -> Result<bool> {
         match self {
             Self::Spilled(frames) => frames.read(&mut chunk.data),
-            Self::Held { bytes, start } => {
-                let part = *start..bytes.len().min(*start + chunk.target());
-                *start = part.end;
-                chunk.data.extend(&bytes[part.clone()]).map(|()| !part.is_empty())
+            Self::Held(bytes) => {
+                let len = bytes.len().min(chunk.target());
+                bytes.pop(len, &mut chunk.data).map(|()| len > 0)
             }
         }
     }

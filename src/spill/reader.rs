@@ -37,10 +37,12 @@ impl FrameReader {
         bytes_of: fn(&mut T) -> &mut ByteBuf,
         parse: fn(&mut T) -> Option<()>,
     ) -> Result<bool> {
-        let Some(mut extent) = self.frames.extents.pop_front() else { return Ok(false) };
+        // Nothing moves on until the whole frame is good, so a read that fails can only fail again.
+        let Some(mut extent) = self.frames.extents.front().cloned() else { return Ok(false) };
         self.read_frame(&mut extent, bytes_of(target))?;
         parse(target).ok_or_else(|| damaged(&extent, "a frame's partitions are malformed"))?;
         extent.frames.start += 1;
+        self.frames.extents.pop_front();
         if extent.frames.is_empty() {
             self.store.release(extent.file);
         } else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::frame::Frames;
 use super::reader::FrameReader;
 use super::writer::{FIRST_UPPER_FRAME, FrameWriter};
-use super::{HeldRun, PooledRun, SpillStore};
+use super::{HeldRun, SpillStore};
 use crate::config::Codec;
 use crate::error::Result;
 use crate::host::Phase;
@@ -14,7 +14,6 @@ use crate::stream::{Chunk, Sink, Source, write_through};
 pub enum Run {
     Spilled(Spill),
     Held(HeldRun),
-    Pooled(PooledRun),
 }
 
 impl Run {
@@ -22,8 +21,7 @@ impl Run {
     pub fn stored_size(&self) -> u64 {
         match self {
             Self::Spilled(spill) => spill.frames.stored_size(),
-            Self::Held(held) => held.size() as u64,
-            Self::Pooled(pooled) => pooled.size() as u64,
+            Self::Held(held) => held.bytes.len() as u64,
         }
     }
 
@@ -39,7 +37,6 @@ impl Run {
         match self {
             Self::Spilled(spill) => spill.frames.largest.raw,
             Self::Held(held) => held.largest_chunk(),
-            Self::Pooled(pooled) => pooled.largest_chunk(),
         }
     }
 
@@ -53,7 +50,6 @@ impl Run {
         match self {
             Self::Spilled(spill) => Box::new(FrameReader::new(spill.frames, spill.store)),
             Self::Held(held) => Box::new(held),
-            Self::Pooled(pooled) => Box::new(pooled),
         }
     }
 }

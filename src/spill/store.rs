@@ -10,6 +10,7 @@ use crate::config::Codec;
 use crate::error::Result;
 use crate::file::{OwnedPath, TaskFile};
 use crate::host::{Disks, FileKind};
+use crate::loan::Loan;
 use crate::memory::ByteBuf;
 use crate::monitor::{Monitor, lock};
 
@@ -42,6 +43,7 @@ pub struct SpillSettings {
 
 pub struct SpillStore {
     pub settings: SpillSettings,
+    pub loan: Arc<Loan>,
     pub(super) key: Option<SpillKey>,
     pub(super) monitor: Monitor,
     disks: Arc<dyn Disks>,
@@ -69,11 +71,12 @@ impl SpillStore {
     pub fn new(
         settings: SpillSettings,
         disks: Arc<dyn Disks>,
+        loan: Arc<Loan>,
         monitor: Monitor,
     ) -> Result<Arc<Self>> {
         let key = settings.is_encrypted.then(SpillKey::random).transpose()?;
         let (files, deleter, scratch) = Default::default();
-        Ok(Arc::new(Self { settings, key, monitor, disks, files, deleter, scratch }))
+        Ok(Arc::new(Self { settings, loan, key, monitor, disks, files, deleter, scratch }))
     }
 
     /// Lets go of a file whose frames have been read. The last to do so has it deleted.

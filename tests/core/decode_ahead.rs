@@ -100,8 +100,9 @@ impl SegmentInput for Interrupting<'_> {
 fn a_second_fetcher_gets_no_thread() {
     let reduce = &one_map(SNAPPY, 12_000);
     let shuffle = &reduce.open().unwrap();
-    let segment = Segment { map: 1, stored_len: 100, raw_len: 100, is_held: true };
-    let cut = shuffle.fetch(segment, &mut Interrupting { reduce, shuffle });
+    let segment = Segment { map: 1, stored_len: 100, raw_len: 100 };
+    let number = shuffle.reserve(100).unwrap().unwrap();
+    let cut = shuffle.fetch(number, segment, &mut Interrupting { reduce, shuffle });
     assert!(matches!(cut, Err(Error::CorruptSegment(_))), "{cut:?}");
     assert!(watching(|| reduce.fetch(shuffle, 0, &reduce.outputs[0]).unwrap()).1);
 }

@@ -245,7 +245,9 @@ fn errors_on_the_reduce_side_blame_no_map() {
         let mut job = plain_job(Order::Text, 1800);
         job.records[0].value = vec![1; 130 << 10];
         (job.config.memory, job.config.codec) = (2 << 20, Codec::Lz4 { reader_buffer: 1 << 18 });
-        Reduce { held_size: 20_000, merge_every: 2, ..Reduce::of(job, 15) }
+        let mut reduce = Reduce::of(job, 15);
+        (reduce.stock.heap, reduce.stock.merge_share) = (115_000, 0.08);
+        reduce
     };
     fail_each_call(reduce, &[libc::ENOSPC, libc::EIO, SHORT]);
 }

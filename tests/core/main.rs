@@ -19,4 +19,5 @@ mod reduce;
 mod rounds;
 mod shapes;
 mod shared_spill;
+mod shuffle_schedule;
 mod support;

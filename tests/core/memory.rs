@@ -11,7 +11,6 @@ use crate::support::heap;
 use crate::support::job::{Job, collect};
 use crate::support::order::Order;
 use crate::support::process::{alone, status};
-use crate::support::reduce::Reduce;
 use crate::support::wire::{Record, batch};
 
 /// In the first, only the first buffer gets huge pages; in the second, both do.
@@ -137,30 +136,5 @@ fn an_allocation_for_data_or_a_codec_may_fail() {
             };
             assert!((1..).take_while(|&allocation| fails(allocation)).count() > 3);
         }
-    });
-}
-
-#[test]
-fn small_segments_take_over_the_memory_of_merged_ones_until_the_last_merge() {
-    alone("", || {
-        let mut job = plain_job(Order::Text, 16_000);
-        job.records.iter_mut().for_each(|record| record.value.resize(200, 7));
-        job.config.memory = 1 << 20;
-        let mut reduce = Reduce::of(job, 16);
-        reduce.held_size = u64::MAX;
-        let (shuffle, live) = (reduce.open().unwrap(), || heap::LIVE_BYTES.load(Relaxed));
-        let at_first = live();
-        let [first, second] = [0..8, 8..16].map(|maps| {
-            let before = live();
-            for map in maps {
-                shuffle.commit(reduce.fetch(&shuffle, map, &reduce.outputs[map]).unwrap()).unwrap();
-            }
-            let growth = live() - before;
-            shuffle.merge_held(false).unwrap();
-            growth
-        });
-        assert!(first > 1_600_000 && second < first / 4, "{first}, then {second}");
-        shuffle.begin_merge().unwrap();
-        assert!(live() - at_first < first / 4);
     });
 }

@@ -23,8 +23,8 @@ fn reducers_agree_with_the_model() {
             let combines = job.config.combine == Combine::Host;
             job.host_mut().combine = |_, records| records;
             let mut reduce = Reduce::of(job, [1, 2, 5, 17, 60][random.usize(..5)]);
-            reduce.held_size = [0, 3000, 1 << 20][random.usize(..3)];
-            reduce.merge_every = random.usize(1..30);
+            reduce.stock.heap = [0, 20_000, 300_000, 1 << 30][random.usize(..4)];
+            reduce.stock.kept_share = [0.0, 0.0, 0.1, 1.0][random.usize(..4)];
             reduce.config.combine = if combines { Combine::Host } else { Combine::None };
             reduce.check(reduce.run().unwrap());
         });

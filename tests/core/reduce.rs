@@ -45,7 +45,7 @@ fn without_early_merges_equal_keys_come_in_the_order_of_their_maps() {
         job.config.memory = 8 << 20;
         let mut reduce = Reduce::of(job, 8);
         // Some segments are held, and some are not.
-        reduce.held_size = reduce.outputs[3].raw_len;
+        reduce.hold_up_to(reduce.outputs[3].raw_len);
         model::assert_same(&reduce.run().unwrap(), &model::sorted(order, &reduce.records));
     }
 }
@@ -124,9 +124,11 @@ fn one_merge_takes_more_segments_than_its_tree_has_leaves() {
         let mut reduce = Reduce::of(plain_job(order, 18_000), 1);
         let output = |records| MapOutput::unsorted(&model::sorted(order, records));
         reduce.outputs = reduce.records.chunks(2).map(output).collect();
-        reduce.held_size = u64::MAX;
+        // The merge's memory takes all of them at once.
+        reduce.config.memory = 256 << 20;
+        reduce.hold_up_to(1 << 30);
         model::assert_same(&reduce.run().unwrap(), &model::sorted(order, &reduce.records));
-        assert_eq!(reduce.host.spills.load(SeqCst), 1);
+        assert_eq!(reduce.host.spills.load(SeqCst), 0);
     }
 }
 
@@ -152,6 +154,21 @@ fn a_reducer_that_would_wait_for_the_merge_reads_its_runs() {
 }
 
 #[test]
+fn a_read_that_has_failed_once_loses_no_records() {
+    let mut job = plain_job(Order::Text, 40_000);
+    job.config.memory = 1 << 20;
+    let reduce = Reduce::of(job, 2);
+    let shuffle = reduce.open().unwrap();
+    reduce.fetch_all(&shuffle).unwrap();
+    shuffle.begin_merge().unwrap();
+    let files = reduce.host.files();
+    files.iter().for_each(|file| fs::rename(file, file.with_added_extension("away")).unwrap());
+    assert!(matches!(shuffle.next(|_| Ok(())), Err(Error::File { action: "open", .. })));
+    files.iter().for_each(|file| fs::rename(file.with_added_extension("away"), file).unwrap());
+    reduce.check(reduce.read(&shuffle).unwrap());
+}
+
+#[test]
 fn encrypted_spills_hold_no_plaintext() {
     let mut job = plain_job(Order::Text, 5000);
     job.config.cipher = Cipher::Host;
@@ -169,8 +186,9 @@ fn encrypted_spills_hold_no_plaintext() {
 #[test]
 fn a_damaged_segment_is_refused_and_can_be_fetched_again() {
     let mut random = Rng::with_seed(6);
-    for codec in CODECS {
+    for (codec, held_size) in CODECS.into_iter().flat_map(|codec| [(codec, 0), (codec, 1 << 20)]) {
         let mut reduce = compressed(codec, 1000, 2);
+        reduce.hold_up_to(held_size);
         let shuffle = reduce.open().unwrap();
         for round in 0..40 {
             let mut output = reduce.outputs[0].clone();
@@ -181,7 +199,6 @@ fn a_damaged_segment_is_refused_and_can_be_fetched_again() {
                 2 => output.raw_len += random.u64(1..100),
                 _ => output.raw_len -= random.u64(1..100),
             }
-            reduce.held_size = if random.bool() { 0 } else { 1 << 20 };
             let error = reduce.fetch(&shuffle, 0, &output).unwrap_err();
             assert!(matches!(error, Error::CorruptSegment(_)), "{codec:?} {round}: {error}");
             assert!(reduce.host.files().is_empty());

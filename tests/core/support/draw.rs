@@ -52,7 +52,29 @@ pub fn random_job(seed: u64) -> Job {
     }
     job.batch_records = pick(random, [1, 17, 100, 500, 5000]);
     job.records = random_records(random, order, partitions, width);
+    if random.u8(..3) == 0 {
+        job.config.beside_heap = Some(pick(random, [128, 200, 512]) << 10);
+        job.host_mut().heap_size = pick(random, [0, 300_000, usize::MAX, usize::MAX]);
+    }
+    if width.is_none() && random.u8(..4) == 0 {
+        enlarge_some(random, order, &mut job.records);
+    }
     job
+}
+
+/// Gives some records any size up to a megabyte, in their keys or their values: the first, the last, or
+/// any other.
+fn enlarge_some(random: &mut Rng, order: Order, records: &mut [Record]) {
+    for _ in 0..random.usize(1..4).min(records.len()) {
+        let any = random.usize(..records.len());
+        let record = &mut records[pick(random, [0, 0, any, any, records.len() - 1])];
+        let size = random.usize(..1 << 20) >> random.u8(..8);
+        if random.u8(..3) == 0 {
+            record.key = order.draw_key(random, size);
+        } else {
+            record.value.resize(size, b'v');
+        }
+    }
 }
 
 fn random_codec(random: &mut Rng) -> Codec {

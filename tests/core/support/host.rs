@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use spillway::testing::{
     ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter, FilterKind,
-    Filters, Keys, Progress, Result, Work,
+    Filters, Heap, Keys, Piece, Progress, Result, Work,
 };
 use tempfile::TempDir;
 
@@ -42,6 +42,11 @@ pub struct TestHost {
     pub spills: AtomicUsize,
     pub interrupted: AtomicBool,
     pub has_taken_over: AtomicBool,
+    /// The heap lends no more than this.
+    pub heap_size: usize,
+    /// What is borrowed now, and the most that has been.
+    pub borrowed: Arc<AtomicUsize>,
+    pub most_borrowed: AtomicUsize,
     merges: Mutex<HashMap<usize, Windows>>,
 }
 
@@ -59,6 +64,9 @@ impl TestHost {
             spills: AtomicUsize::new(0),
             interrupted: AtomicBool::new(false),
             has_taken_over: AtomicBool::new(false),
+            heap_size: usize::MAX,
+            borrowed: Arc::default(),
+            most_borrowed: AtomicUsize::new(0),
             merges: Mutex::default(),
         }
     }
@@ -79,6 +87,48 @@ impl Disks for TestHost {
     fn allocate(&self, file: FileKind, _size: u64) -> Result<PathBuf> {
         self.spills.fetch_add(usize::from(matches!(file, FileKind::Spill(_))), SeqCst);
         (self.hook)(Call::Allocate(file)).map(|()| self.path(file))
+    }
+}
+
+/// Small and odd, so that chunks straddle pieces.
+pub const PIECE: usize = 50_001;
+
+struct TestPiece(Mutex<Vec<u8>>, Arc<AtomicUsize>);
+
+impl Heap for TestHost {
+    fn lend(&self, headroom: usize) -> Result<Option<Box<dyn Piece>>> {
+        if self.borrowed.load(SeqCst) + PIECE + headroom > self.heap_size {
+            return Ok(None);
+        }
+        self.most_borrowed.fetch_max(self.borrowed.fetch_add(PIECE, SeqCst) + PIECE, SeqCst);
+        Ok(Some(Box::new(TestPiece(Mutex::new(vec![0; PIECE]), self.borrowed.clone()))))
+    }
+}
+
+impl Piece for TestPiece {
+    fn size(&self) -> usize {
+        PIECE
+    }
+
+    fn write(&self, at: usize, bytes: &[u8]) -> Result<()> {
+        self.0.lock().unwrap()[at..][..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn read(&self, at: usize, bytes: &mut [u8]) -> Result<()> {
+        bytes.copy_from_slice(&self.0.lock().unwrap()[at..][..bytes.len()]);
+        Ok(())
+    }
+
+    fn vacate(&self) -> Result<()> {
+        self.0.lock().unwrap().fill(0xaa);
+        Ok(())
+    }
+}
+
+impl Drop for TestPiece {
+    fn drop(&mut self) {
+        self.1.fetch_sub(PIECE, SeqCst);
     }
 }
 

@@ -40,6 +40,7 @@ impl Job {
         let config = Config {
             partitions,
             memory: 256 << 10,
+            beside_heap: None,
             stock_memory: None,
             spill_share: 0.8,
             spill_limit: None,
@@ -84,6 +85,7 @@ impl Job {
                 [scope.spawn(|| collector.run_intake()), scope.spawn(|| collector.run_spills())];
             let result = task(Closing(&collector).0);
             threads.into_iter().for_each(|thread| thread.join().unwrap());
+            assert_eq!(self.host.borrowed.load(SeqCst), 0, "closing ends the loan");
             result
         })
     }

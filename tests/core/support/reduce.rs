@@ -1,11 +1,12 @@
 //! A reduce task's segments, and the ways to run it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 use std::{fs, thread};
 
 use byteorder::{BE, ByteOrder};
 use spillway::testing::{
-    Cipher, Codec, Combine, Config, FileKind, Result, Segment, SegmentInput, Shuffle,
+    Cipher, Codec, Combine, Config, FileKind, Result, Segment, SegmentInput, Shuffle, ShuffleConfig,
 };
 
 use super::host::{FILTER_MASK, TestHost};
@@ -64,9 +65,8 @@ pub struct Reduce {
     pub outputs: Vec<MapOutput>,
     /// Those of all maps, in the order of the maps.
     pub records: Vec<Record>,
-    /// Segments up to this size are held, and merged after every so many maps.
-    pub held_size: u64,
-    pub merge_every: usize,
+    /// Its heap is 0 at first, so that all segments go to disk.
+    pub stock: ShuffleConfig,
 }
 
 impl Reduce {
@@ -82,51 +82,67 @@ impl Reduce {
         if matches!(config.cipher, Cipher::Aes { .. }) {
             config.cipher = Cipher::Host;
         }
-        Self { config, host, outputs, records, held_size: 0, merge_every: usize::MAX }
+        let stock = ShuffleConfig {
+            maps,
+            heap: 0,
+            input_share: 0.7,
+            segment_share: 0.25,
+            merge_share: 0.66,
+            kept_share: 0.0,
+        };
+        Self { config, host, outputs, records, stock }
+    }
+
+    /// Has the reducer keep all segments of up to `size` bytes in memory.
+    pub fn hold_up_to(&mut self, size: u64) {
+        let ShuffleConfig { heap, input_share, segment_share, kept_share, .. } = &mut self.stock;
+        (*heap, *input_share, *kept_share) = (1 << 40, 1.0, 1.0);
+        *segment_share = size as f32 / *heap as f32;
     }
 
     pub fn open(&self) -> Result<Shuffle> {
-        Shuffle::new(&self.config, self.outputs.len(), self.host.clone())
+        let stock = ShuffleConfig { maps: self.outputs.len(), ..self.stock };
+        Shuffle::new(&self.config, &stock, self.host.clone())
     }
 
     pub fn fetch(&self, shuffle: &Shuffle, map: usize, output: &MapOutput) -> Result<u64> {
         let MapOutput { stored, raw_len } = output;
-        let segment = Segment {
-            map: map as u32,
-            stored_len: stored.len() as u64,
-            raw_len: *raw_len,
-            is_held: *raw_len <= self.held_size,
-        };
+        let segment =
+            Segment { map: map as u32, stored_len: stored.len() as u64, raw_len: *raw_len };
+        let number = shuffle.reserve(*raw_len)?.expect("no merge is running");
         if self.config.codec == Codec::Host {
             let decoded: Vec<_> =
                 stored[..stored.len() - 4].iter().map(|byte| byte ^ FILTER_MASK).collect();
-            return shuffle.fetch(segment, &mut Input(&decoded));
+            return shuffle.fetch(number, segment, &mut Input(&decoded)).map(|()| number);
         }
         // The next segment follows on the same connection.
         let connection = [stored, &b"next"[..]].concat();
         let mut input = Input(&connection);
-        shuffle.fetch(segment, &mut input).inspect(|_| assert_eq!(input.0, b"next"))
+        shuffle.fetch(number, segment, &mut input)?;
+        assert_eq!(input.0, b"next");
+        Ok(number)
     }
 
     /// Fetches the last map first, and every third one twice.
     pub fn fetch_all(&self, shuffle: &Shuffle) -> Result<()> {
-        for (count, (map, output)) in self.outputs.iter().enumerate().rev().enumerate() {
+        for (map, output) in self.outputs.iter().enumerate().rev() {
             let number = self.fetch(shuffle, map, output)?;
             if map % 3 == 2 {
                 shuffle.abort(self.fetch(shuffle, map, output)?);
             }
             if shuffle.commit(number)? {
-                shuffle.merge_spilled()?;
-            }
-            if count % self.merge_every == self.merge_every - 1 {
-                shuffle.merge_held(self.config.combine == Combine::Host)?;
+                shuffle.merge_early()?;
             }
         }
         Ok(())
     }
 
     pub fn merge(&self, shuffle: &Shuffle) -> Result<Vec<Record>> {
-        shuffle.begin_merge()?;
+        shuffle.begin_merge().and_then(|_| self.read(shuffle))
+    }
+
+    /// Reads the merge that has begun to its end, and closes it.
+    pub fn read(&self, shuffle: &Shuffle) -> Result<Vec<Record>> {
         let mut bytes = Vec::new();
         thread::scope(|scope| {
             let thread = scope.spawn(|| while shuffle.merge_ahead() {});
@@ -150,6 +166,7 @@ impl Reduce {
         let result = self.fetch_all(&shuffle).and_then(|()| self.merge(&shuffle));
         shuffle.close();
         assert_eq!(self.host.files(), [] as [&std::path::Path; 0]);
+        assert_eq!(self.host.borrowed.load(SeqCst), 0, "closing ends the loan");
         result
     }
 

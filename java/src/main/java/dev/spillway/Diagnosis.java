@@ -5,7 +5,6 @@ import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.plan.CannotRunNatively;
 import dev.spillway.internal.plan.CodecPlan;
 import dev.spillway.internal.plan.CombinerPlan;
-import dev.spillway.internal.plan.Container;
 import dev.spillway.internal.plan.MemoryPlan;
 import dev.spillway.internal.plan.ShufflePlan;
 import dev.spillway.internal.plan.TaskPlan;
@@ -80,12 +79,8 @@ public final class Diagnosis {
       return;
     }
     TaskPlan plan = new TaskPlan(job, TaskType.MAP);
-    MemoryPlan memory = MemoryPlan.of(plan, Container.planned(job, TaskType.MAP));
-    // That collector's heap is shared memory, whose pages cannot be given back.
-    if (memory.loanMb > 0
-        && Container.javaOptions(job, MRJobConfig.MAP_JAVA_OPTS).contains("-XX:+UseZGC")) {
-      memory = memory.withoutLoan();
-    }
+    boolean isOnYarn =
+        Settings.text(job, MRConfig.FRAMEWORK_NAME).equals(MRConfig.YARN_FRAMEWORK_NAME);
     add("Records", plan.types.keyClass.getName() + ", " + plan.types.valueClass.getName());
     add("Order", plan.order);
     if (!Settings.text(job, Settings.KEY_LAYOUT).isEmpty()) {
@@ -99,19 +94,17 @@ public final class Diagnosis {
     add("Combiner", plan.combiner);
     add("Codec", plan.codec);
     add("Encryption", plan.cipher);
-    add("Memory", memory);
-    memory.requireRoom();
+    add("Memory", new MemoryPlan(plan.settings, isOnYarn));
     // Makes the job's codec and grouping comparator, as a task would.
     new TaskHost(plan, new TaskContext(null));
-    TaskPlan reduce = new TaskPlan(job, TaskType.REDUCE);
-    add(
-        "Reducers",
-        reduce + "; memory: " + new ShufflePlan(reduce, Container.planned(job, TaskType.REDUCE)));
-    advise(plan, memory);
+    // Reads the merge's settings, as a reducer would.
+    new ShufflePlan(job);
+    add("Reducers", new TaskPlan(job, TaskType.REDUCE));
+    advise(plan);
     add("Result", "the job can run natively");
   }
 
-  private void advise(TaskPlan plan, MemoryPlan memory) {
+  private void advise(TaskPlan plan) {
     String[] collectors = plan.job.getTrimmedStrings(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR);
     String ours = SpillwayCollector.class.getName();
     if (collectors.length == 0 || !collectors[0].equals(ours)) {
@@ -145,9 +138,6 @@ public final class Diagnosis {
               + MRJobConfig.MAP_OUTPUT_COMPRESS_CODEC
               + "="
               + SnappyCodec.class.getName());
-    }
-    if (memory.isCapped) {
-      add("Faster", "the container caps the buffer; " + memory.advice());
     }
   }
 

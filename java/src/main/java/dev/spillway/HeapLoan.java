@@ -1,81 +1,52 @@
 package dev.spillway;
 
-import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Memory that native code borrows from the heap's share of the container. It is an array like
- * stock's buffer, but one that is never written, and whose pages go back to the system. So the heap
- * has that much less room, and the process that much less resident memory.
+ * Makes the arrays that native code borrows. It keeps none, so the loan ends when the library lets
+ * go of them, at the latest when the task's handle is closed.
  */
 final class HeapLoan {
+  /** Leaves an array with its header just short of a power of two. */
+  private static final int HEADER = 64;
+
+  private static final int LEAST_PIECE = 1 << 20;
+  private static final int LARGEST_PIECE = 32 << 20;
+
   /**
-   * The first try gives the pages back, and the next confirms it, unless the array moved between.
+   * G1 cuts the heap into no fewer regions than this. An array that fills whole regions wastes no
+   * room and is never copied.
    */
-  private static final int TRIES = 4;
+  private static final int REGIONS = 1024;
 
-  private static final int MAX_ARRAY_MB = 2047;
-  private static final long RENEWAL_NANOS = 20_000_000;
+  /** This part of the heap stays free for garbage, which no collector can do without. */
+  private static final int RESERVED_PART = 16;
 
-  private volatile byte[][] arrays;
-  private volatile Thread renewer;
+  private final AtomicInteger shortages = new AtomicInteger();
 
-  /** Returns false if the heap has no such room, or if its pages stay resident. */
-  boolean borrow(int megabytes) {
-    if ((long) megabytes << 20 > Runtime.getRuntime().maxMemory()) {
-      return false;
+  /**
+   * Returns null unless the heap has {@code headroom} to spare beside the array. Trying would not
+   * do: {@code -XX:+ExitOnOutOfMemoryError} makes even an error that is caught fatal.
+   */
+  byte[] lend(long headroom) {
+    long heap = Runtime.getRuntime().maxMemory();
+    long piece = Math.min(Math.max(Long.highestOneBit(heap / REGIONS), LEAST_PIECE), LARGEST_PIECE);
+    long needed = piece + headroom + Math.max(heap / RESERVED_PART, 4 * piece);
+    if (free() < needed && needed < heap && isTimeToCollect()) {
+      System.gc();
     }
-    try {
-      byte[][] made = new byte[(megabytes + MAX_ARRAY_MB - 1) / MAX_ARRAY_MB][];
-      for (int index = 0; index < made.length; index++) {
-        made[index] = new byte[Math.min(MAX_ARRAY_MB, megabytes - index * MAX_ARRAY_MB) << 20];
-      }
-      arrays = made;
-    } catch (OutOfMemoryError nothingToLend) {
-      return false;
-    }
-    for (int tried = 0; tried < TRIES; tried++) {
-      if (renew()) {
-        startRenewing();
-        return true;
-      }
-    }
-    repay();
-    return false;
+    return free() < needed ? null : new byte[(int) piece - HEADER];
   }
 
-  /** A garbage collector that moves the array makes it resident again. */
-  private void startRenewing() {
-    renewer =
-        new Thread("spillway-loan") {
-          @Override
-          public void run() {
-            while (arrays != null) {
-              renew();
-              LockSupport.parkNanos(RENEWAL_NANOS);
-            }
-          }
-        };
-    renewer.setDaemon(true);
-    renewer.start();
+  /** Garbage counts as used. */
+  private static long free() {
+    Runtime runtime = Runtime.getRuntime();
+    return runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
   }
 
-  /** Returns whether the pages were out. */
-  private boolean renew() {
-    byte[][] lent = arrays;
-    boolean wereOut = lent != null;
-    try {
-      for (int index = 0; lent != null && index < lent.length; index++) {
-        wereOut &= Native.vacate(lent[index]);
-      }
-      return wereOut;
-    } catch (IOException | OutOfMemoryError notPinned) {
-      return false;
-    }
-  }
-
-  void repay() {
-    arrays = null;
-    LockSupport.unpark(renewer);
+  /** A heap that is really full is collected ever more seldom: at shortage 1, 4, 16 and so on. */
+  private boolean isTimeToCollect() {
+    int count = shortages.incrementAndGet();
+    return Integer.bitCount(count) == 1 && Integer.numberOfTrailingZeros(count) % 2 == 0;
   }
 }

@@ -1,6 +1,7 @@
 package dev.spillway;
 
 import dev.spillway.internal.combine.CombineStream;
+import dev.spillway.internal.plan.ShufflePlan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -9,9 +10,6 @@ final class Native {
   private Native() {}
 
   static native String stamp();
-
-  /** See {@code src/memory/vacate.rs}. Nobody may ever write to the array. */
-  static native boolean vacate(byte[] zeros) throws IOException;
 
   /** Returns a task's handle. After {@link #close}, calls with it throw. */
   static native long open(NativeConfig config, TaskHost host) throws IOException;
@@ -43,26 +41,30 @@ final class Native {
   static native void freeDetachedSpills();
 
   /** Returns a reduce task's handle. {@code src/shuffle/mod.rs} explains the calls that take it. */
-  static native long openShuffle(NativeConfig config, int maps, TaskHost host) throws IOException;
+  static native long openShuffle(NativeConfig config, ShufflePlan plan, TaskHost host)
+      throws IOException;
+
+  /** Returns the segment's number, or 0 if the memory is full. */
+  static native long reserve(long shuffle, long size) throws IOException;
+
+  static native boolean awaitRoom(long shuffle);
 
   /** Throws a {@code StreamCorruptedException} if the segment is to blame. */
-  static native long fetch(
+  static native void fetch(
       long shuffle,
+      long segment,
       int map,
       long storedLength,
       long rawLength,
-      boolean isHeld,
       SegmentInput input,
       byte[] array)
       throws IOException;
 
-  static native boolean commit(long shuffle, long fetched) throws IOException;
+  static native boolean commit(long shuffle, long segment) throws IOException;
 
-  static native void abort(long shuffle, long fetched);
+  static native void abort(long shuffle, long segment);
 
-  static native void mergeHeld(long shuffle, boolean combines) throws IOException;
-
-  static native void mergeSpilled(long shuffle) throws IOException;
+  static native void mergeEarly(long shuffle) throws IOException;
 
   static native long beginMerge(long shuffle) throws IOException;
 

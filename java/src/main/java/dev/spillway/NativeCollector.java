@@ -1,5 +1,6 @@
 package dev.spillway;
 
+import dev.spillway.internal.plan.MemoryPlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.record.RecordBatch;
 import dev.spillway.internal.task.ProgressFlag;
@@ -28,16 +29,14 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final TaskHost host;
   private final long handle;
   private final TaskThreads threads;
-  private final HeapLoan loan;
   private final CollectLock lock = new CollectLock();
 
   private volatile boolean closed;
   private boolean flushed;
   private Throwable failure;
 
-  NativeCollector(TaskPlan plan, int bufferMb, HeapLoan loan, TaskContext task) throws IOException {
+  NativeCollector(TaskPlan plan, MemoryPlan memory, TaskContext task) throws IOException {
     this.task = task;
-    this.loan = loan;
     reporter = new ProgressFlag(task.reporter);
     keyClass = plan.types.keyClass;
     valueClass = plan.types.valueClass;
@@ -47,7 +46,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
     host = new TaskHost(plan, task);
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
-    handle = Native.open(new NativeConfig(plan, bufferMb), host);
+    handle = Native.open(new NativeConfig(plan, memory.bufferMb, memory.borrows), host);
     threads = new TaskThreads(handle, user);
     try {
       threads.start();
@@ -119,6 +118,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     long size;
     try {
       batch.send();
+      host.heedInterrupts();
       long start = System.nanoTime();
       size = Native.flush(handle);
       host.times.waitedSince(start);
@@ -151,7 +151,6 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     host.cancel();
     Native.close(handle);
     threads.stop();
-    loan.repay();
   }
 
   /** A failure in native code ends the task. An interrupt, as in stock, only rejects one record. */

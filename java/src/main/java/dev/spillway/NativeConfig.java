@@ -1,6 +1,7 @@
 package dev.spillway;
 
 import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.plan.MemoryPlan;
 import dev.spillway.internal.plan.TaskPlan;
 import java.io.IOException;
 
@@ -8,6 +9,7 @@ import java.io.IOException;
 final class NativeConfig {
   int partitions;
   final int memory;
+  final int borrows;
   final int stockMemory;
   final float spillShare;
   final int spillLimit;
@@ -25,10 +27,11 @@ final class NativeConfig {
   final int cipher;
   final byte[] aesKey;
 
-  NativeConfig(TaskPlan plan, int memoryMb) throws IOException {
+  NativeConfig(TaskPlan plan, int memoryMb, boolean borrowsHeap) throws IOException {
     Settings settings = plan.settings;
     partitions = settings.partitions;
     memory = memoryMb << 20;
+    borrows = borrowsHeap ? 1 : 0;
     stockMemory = settings.sortMb << 20;
     spillShare = settings.spillShare;
     spillLimit = settings.spillLimit;
@@ -45,5 +48,10 @@ final class NativeConfig {
     codecWorkFactor = plan.codec.workFactor;
     cipher = plan.cipher.ordinal();
     aesKey = plan.cipher.nativeKey();
+  }
+
+  /** The library knows the size of a reducer's memory. */
+  static NativeConfig ofReducer(TaskPlan plan) throws IOException {
+    return new NativeConfig(plan, 0, MemoryPlan.isInContainer());
   }
 }

@@ -7,7 +7,6 @@ import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StreamCorruptedException;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.JobConf;
@@ -26,19 +25,13 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Stands where stock's {@code MergeManagerImpl} does: Hadoop's fetchers hand it segments, on
- * several threads, and at the end it gives the reducer their merge.
+ * several threads, and at the end it gives the reducer their merge. It decides nothing.
  */
 final class NativeMergeManager<K, V> implements MergeManager<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(TaskContext.REDUCE_LOG);
 
-  /** The size of a segment without records. */
-  private static final int EMPTY = 2;
-
-  /**
-   * A fetcher that is refused memory drops its connection, and all bytes that are under way. So it
-   * first waits this long for a merge to free some.
-   */
-  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  /** No segment has this number. */
+  private static final long NONE = 0;
 
   private final JobConf job;
   private final boolean isLocal;
@@ -52,22 +45,16 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
   private final TaskHost host;
   private final long handle;
 
-  /** This and the fields below are guarded by this object's lock. */
-  private final HeldMemory memory;
-
-  /** Null while no early merge runs. */
+  /** The last one that was started. This and the fields below are guarded by this object's lock. */
   private Thread merger;
 
-  private boolean hasTooManyRuns;
-  private boolean isOutOfMemory;
-  private boolean isFetching = true;
+  private volatile boolean isFetching = true;
   private Throwable failure;
   private MergedRecords records;
 
   NativeMergeManager(
       ShuffleConsumerPlugin.Context<?, ?> context,
       TaskPlan plan,
-      ShufflePlan memoryPlan,
       TaskContext task,
       ExceptionReporter shuffle)
       throws IOException {
@@ -76,18 +63,17 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     this.shuffle = shuffle;
     mergedOutputs = context.getMergedMapOutputsCounter();
     javaCodec = plan.codec.kind == CodecPlan.Kind.JAVA ? context.getCodec() : null;
-    memory = new HeldMemory(memoryPlan);
     task.files.setConf(job);
     host = new TaskHost(plan, task);
-    handle =
-        Native.openShuffle(
-            new NativeConfig(plan, ShufflePlan.MERGE_MB), job.getNumMapTasks(), host);
+    handle = Native.openShuffle(NativeConfig.ofReducer(plan), new ShufflePlan(job), host);
   }
 
   @Override
-  public synchronized void waitForResource() throws InterruptedException {
-    while (isOutOfMemory && isFetching) {
-      wait();
+  public void waitForResource() throws InterruptedException {
+    while (isFetching && !Native.awaitRoom(handle)) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
     }
     // This ends a fetcher that a failed shuffle has left running. The local one would only try
     // again.
@@ -97,40 +83,21 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
   }
 
   @Override
-  public synchronized MapOutput<K, V> reserve(TaskAttemptID map, long size, int fetcher) {
-    if (isFetching) {
-      memory.expect(size);
-    }
-    if (!isFetching || !memory.suits(size) || size <= EMPTY) {
-      return new Segment(map, size, false);
-    }
-    long deadline = System.nanoTime() + PATIENCE_NANOS;
-    while (!memory.reserve(size)) {
-      isOutOfMemory = isFetching && memory.isBeingFreed() && merger != null;
-      if (!isOutOfMemory) {
-        return new Segment(map, size, false);
-      }
-      if (!waitUntil(deadline)) {
-        return null;
-      }
-    }
-    return new Segment(map, size, true);
-  }
-
-  /** Returns false at once if it is too late, or the thread is interrupted. */
-  private boolean waitUntil(long deadline) {
-    long nanos = deadline - System.nanoTime();
+  public MapOutput<K, V> reserve(TaskAttemptID map, long size, int fetcher) throws IOException {
     try {
-      TimeUnit.NANOSECONDS.timedWait(this, nanos);
-      return nanos > 0;
-    } catch (InterruptedException stop) {
-      Thread.currentThread().interrupt();
-      return false;
+      long number = Native.reserve(handle, size);
+      return number == NONE ? null : new Segment(map, size, number);
+    } catch (IOException thrown) {
+      if (isFetching) {
+        throw new IOException("Spillway cannot take a map output", causeOf(thrown));
+      }
+      return new Segment(map, size, NONE);
     }
   }
 
-  private synchronized boolean isFetching() {
-    return isFetching;
+  /** After a failure, the native side only says that it is closed. */
+  private synchronized Throwable causeOf(IOException thrown) {
+    return failure == null ? thrown : failure;
   }
 
   /** The scheduler's lock is held, so this reports nothing itself. */
@@ -140,18 +107,19 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     }
     mergedOutputs.increment(1);
     try {
-      hasTooManyRuns |= Native.commit(handle, segment.number);
-      if (segment.isReserved) {
-        memory.commit(segment.getSize());
+      if (Native.commit(handle, segment.number)) {
+        merger = new EarlyMerger();
+        merger.start();
       }
-      if (merger == null && failure == null && (hasTooManyRuns || memory.needsMerge())) {
-        Thread thread = new EarlyMerger();
-        thread.start();
-        merger = thread;
-      }
-    } catch (IOException local) {
-      failure = local;
+    } catch (IOException | OutOfMemoryError local) {
+      fail(local);
     }
+  }
+
+  /** The next {@link #reserve}, or else {@link #close}, then throws. */
+  private synchronized void fail(Throwable cause) {
+    failure = failure == null ? cause : failure;
+    Native.closeShuffle(handle);
   }
 
   @Override
@@ -159,50 +127,52 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     long start = System.nanoTime();
     synchronized (this) {
       isFetching = false;
-      notifyAll();
-      while (merger != null) {
-        wait();
-      }
-      if (failure != null) {
-        throw failure;
-      }
     }
-    MergedRecords merged = new MergedRecords(handle, job, user, host.times);
+    MergedRecords merged;
+    try {
+      merged = new MergedRecords(handle, job, user, host.times);
+    } catch (IOException thrown) {
+      throw causeOf(thrown);
+    }
     synchronized (this) {
-      memory.repay();
       records = merged;
     }
     host.times.waitedSince(start);
     return merged;
   }
 
-  /** Frees everything, at any time. A fetcher that is still at work finds its segment discarded. */
+  /**
+   * Frees everything, at any time and on any number of threads. A fetcher that is still at work
+   * finds its segment discarded.
+   */
   void release() {
     Thread running;
     MergedRecords merged;
     synchronized (this) {
       isFetching = false;
-      notifyAll();
       running = merger;
       merged = records;
-      records = null;
     }
     host.cancel();
     if (merged != null) {
+      // No thread may free the native side while another is still closing the reducer's input,
+      // which
+      // waits for the chunk that the reducer is copying.
       merged.close();
-      host.publishBytes();
-      LOG.info("Spillway merged {} map outputs: {}", mergedOutputs.getValue(), host.summary());
     }
     Native.closeShuffle(handle);
     if (running != null) {
       UsersThread.awaitEnd(running);
     }
     synchronized (this) {
-      memory.repay();
+      if (records != null) {
+        records = null;
+        host.publishBytes();
+        LOG.info("Spillway merged {} map outputs: {}", mergedOutputs.getValue(), host.summary());
+      }
     }
   }
 
-  /** Merges for as long as memory is filling or runs are too many. */
   private final class EarlyMerger extends UsersThread {
     EarlyMerger() {
       super("spillway-early-merge", user);
@@ -211,53 +181,12 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     @Override
     void work() {
       try {
-        while (mergeOnce()) {
-          continue;
-        }
+        Native.mergeEarly(handle);
       } catch (Throwable thrown) {
-        synchronized (NativeMergeManager.this) {
-          failure = thrown;
-          end();
-        }
         shuffle.reportException(thrown);
+        isFetching = false;
+        fail(thrown);
       }
-    }
-
-    private boolean mergeOnce() throws IOException {
-      boolean mergesHeld;
-      boolean combines;
-      synchronized (NativeMergeManager.this) {
-        mergesHeld = memory.needsMerge();
-        combines = memory.combines();
-        if (mergesHeld) {
-          memory.beginMerge();
-        } else if (hasTooManyRuns && isFetching) {
-          hasTooManyRuns = false;
-        } else {
-          end();
-          return false;
-        }
-      }
-      if (mergesHeld) {
-        Native.mergeHeld(handle, combines);
-        synchronized (NativeMergeManager.this) {
-          memory.endMerge();
-          wakeFetchers();
-        }
-      } else {
-        Native.mergeSpilled(handle);
-      }
-      return true;
-    }
-
-    private void end() {
-      merger = null;
-      wakeFetchers();
-    }
-
-    private void wakeFetchers() {
-      isOutOfMemory = false;
-      NativeMergeManager.this.notifyAll();
     }
   }
 
@@ -271,19 +200,11 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
   }
 
   private final class Segment extends MapOutput<K, V> {
-    /** No segment has this number. */
-    private static final long NONE = 0;
+    final long number;
 
-    boolean isReserved;
-    long number = NONE;
-
-    Segment(TaskAttemptID map, long size, boolean isReserved) {
+    Segment(TaskAttemptID map, long size, long number) {
       super(map, size, true);
-      this.isReserved = isReserved;
-    }
-
-    private boolean isHeld() {
-      return isReserved || getSize() <= EMPTY;
+      this.number = number;
     }
 
     @Override
@@ -300,21 +221,14 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
         if (storedLength < 0 || rawLength < 0) {
           throw new StreamCorruptedException("Spillway: the map output has a negative length");
         }
-        number =
-            Native.fetch(
-                handle,
-                getMapId().getTaskID().getId(),
-                storedLength,
-                rawLength,
-                isHeld(),
-                input,
-                input.array);
+        int map = getMapId().getTaskID().getId();
+        Native.fetch(handle, number, map, storedLength, rawLength, input, input.array);
         metrics.inputBytes(storedLength);
         reporter.progress();
       } catch (IOException | RuntimeException | Error thrown) {
         // The local fetcher never aborts.
         abort();
-        if (!isFetching()) {
+        if (!isFetching) {
           // The segment is a duplicate, or the task has failed. Neither is the map's fault.
           if (!isLocal) {
             input.skipRest();
@@ -337,17 +251,11 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     @Override
     public void abort() {
       Native.abort(handle, number);
-      synchronized (NativeMergeManager.this) {
-        if (isReserved) {
-          memory.unreserve(getSize());
-          isReserved = false;
-        }
-      }
     }
 
     @Override
     public String getDescription() {
-      return isHeld() ? "MEMORY" : "DISK";
+      return "Spillway";
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.spillway;
 
+import dev.spillway.internal.plan.MemoryPlan;
 import dev.spillway.internal.plan.ShufflePlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.task.TaskContext;
@@ -42,9 +43,9 @@ final class SelfTest {
       job.set(MRConfig.LOCAL_DIR, folder.getPath());
       MapOutputFile files = new MROutputFiles();
       files.setConf(job);
-      write(
-          new NativeCollector<>(
-              new TaskPlan(job, TaskType.MAP), 1, new HeapLoan(), new TaskContext(files)));
+      TaskPlan plan = new TaskPlan(job, TaskType.MAP);
+      MemoryPlan memory = new MemoryPlan(plan.settings, false);
+      write(new NativeCollector<>(plan, memory, new TaskContext(files)));
       check(job, files);
       return RECORDS;
     } finally {
@@ -66,16 +67,15 @@ final class SelfTest {
     IndexRecord segment = new SpillRecord(files.getOutputIndexFile(), job).getIndex(0);
     long shuffle =
         Native.openShuffle(
-            new NativeConfig(plan, ShufflePlan.MERGE_MB),
-            1,
+            NativeConfig.ofReducer(plan),
+            new ShufflePlan(job),
             new TaskHost(plan, new TaskContext(files)));
     int matching = 0;
     try (InputStream in = new FileInputStream(output)) {
       SegmentInput input = new SegmentInput(in, segment.partLength, null, job);
-      Native.commit(
-          shuffle,
-          Native.fetch(
-              shuffle, 0, segment.partLength, segment.rawLength, true, input, input.array));
+      long number = Native.reserve(shuffle, segment.rawLength);
+      Native.fetch(shuffle, number, 0, segment.partLength, segment.rawLength, input, input.array);
+      Native.commit(shuffle, number);
       MergedRecords records =
           new MergedRecords(shuffle, job, UserGroupInformation.getCurrentUser(), new TaskTimes());
       while (records.next() && records.getKey().readInt() == matching) {

@@ -3,7 +3,6 @@ package dev.spillway;
 import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.plan.CannotRunNatively;
-import dev.spillway.internal.plan.Container;
 import dev.spillway.internal.plan.MemoryPlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.task.TaskContext;
@@ -40,20 +39,26 @@ public class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   public void init(Context context) throws IOException, ClassNotFoundException {
     JobConf job = context.getJobConf();
     TaskPlan plan = new TaskPlan(job, TaskType.MAP);
-    MemoryPlan memory = MemoryPlan.of(plan, Container.ofThisTask(job, TaskType.MAP));
+    MemoryPlan memory = new MemoryPlan(plan.settings, MemoryPlan.isInContainer());
     TaskContext task = new TaskContext(context, plan.settings);
-    HeapLoan loan = new HeapLoan();
     try {
       NativeLibrary.load(job);
-      if (memory.loanMb > 0 && !loan.borrow(memory.loanMb)) {
-        memory = memory.withoutLoan();
-      }
-      memory.requireRoom();
     } catch (CannotRunNatively reason) {
       fallBack(context, task, plan.settings, reason);
       return;
     }
-    delegate = new NativeCollector<>(plan, memory.bufferMb, loan, task);
+    NativeCollector<K, V> collector = new NativeCollector<>(plan, memory, task);
+    try {
+      announce(plan, memory, task);
+    } catch (RuntimeException | Error failure) {
+      // Hadoop closes no collector whose init has failed.
+      collector.close();
+      throw failure;
+    }
+    delegate = collector;
+  }
+
+  private static void announce(TaskPlan plan, MemoryPlan memory, TaskContext task) {
     task.count(TaskContext.NATIVE_TASKS);
     task.countDetail("REDUCED_BUFFER_TASKS", memory.bufferMb < plan.settings.sortMb ? 1 : 0);
     if (plan.order.source == KeyOrder.Source.JAVA) {

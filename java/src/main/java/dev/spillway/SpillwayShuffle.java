@@ -1,8 +1,6 @@
 package dev.spillway;
 
 import dev.spillway.internal.plan.CannotRunNatively;
-import dev.spillway.internal.plan.Container;
-import dev.spillway.internal.plan.ShufflePlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.internal.task.TaskContext;
 import java.io.IOException;
@@ -58,10 +56,15 @@ public class SpillwayShuffle<K, V> extends Shuffle<K, V> {
       task.count(TaskContext.FALLBACK_REDUCES);
       return super.createMergeManager(context);
     }
-    ShufflePlan memory = new ShufflePlan(plan, Container.ofThisTask(job, TaskType.REDUCE));
-    manager = new NativeMergeManager<>(context, plan, memory, task, this);
-    task.count(TaskContext.NATIVE_REDUCES);
-    LOG.info("Spillway {}: {}; memory: {}", BuildStamp.VALUE, plan, memory);
+    manager = new NativeMergeManager<>(context, plan, task, this);
+    try {
+      task.count(TaskContext.NATIVE_REDUCES);
+      LOG.info("Spillway {}: {}", BuildStamp.VALUE, plan);
+    } catch (RuntimeException | Error failure) {
+      // Hadoop closes no plug-in whose init has failed.
+      close();
+      throw failure;
+    }
     return manager;
   }
 

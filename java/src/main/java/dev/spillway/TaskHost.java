@@ -50,7 +50,9 @@ final class TaskHost implements Ticker {
   /** Made when it is first needed, since most tasks never compare in Java. */
   private JavaOrder order;
 
+  private final HeapLoan loan = new HeapLoan();
   private volatile boolean cancelled;
+  private volatile boolean heedsInterrupts;
   private final AtomicInteger spillFiles = new AtomicInteger();
   private final AtomicLong bytesRead = new AtomicLong();
   private final AtomicLong bytesWritten = new AtomicLong();
@@ -89,10 +91,21 @@ final class TaskHost implements Ticker {
     return times.close(task, spillFiles.get());
   }
 
+  /** As in stock, an interrupt that comes while records are collected ends no work but a wait. */
+  void heedInterrupts() {
+    heedsInterrupts = true;
+  }
+
   @Override
   public void tick() throws IOException {
-    checkInterrupt();
+    if (cancelled || heedsInterrupts) {
+      checkInterrupt();
+    }
     task.reporter.progress();
+  }
+
+  byte[] lend(long headroom) {
+    return loan.lend(headroom);
   }
 
   /** Two threads may ask, and Hadoop's allocator takes turns among the disks without a lock. */

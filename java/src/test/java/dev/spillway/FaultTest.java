@@ -67,7 +67,7 @@ class FaultTest {
   void aPanicIsAnException() throws Exception {
     TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1), TaskType.MAP);
     NativeLibrary.load(plan.job);
-    NativeConfig impossible = new NativeConfig(plan, 1);
+    NativeConfig impossible = new NativeConfig(plan, 1, false);
     impossible.partitions = 0;
     assertFailsWith(
         () -> Native.open(impossible, new TaskHost(plan, new TaskContext(null))),

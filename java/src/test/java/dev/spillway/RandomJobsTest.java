@@ -155,7 +155,10 @@ class RandomJobsTest {
     return collector -> {
       Random random = new Random(records);
       for (int record = 0; record < records; record++) {
-        byte[] value = new byte[random.nextInt(random.nextInt(3000) == 0 ? 1_500_000 : usualSize)];
+        // Any record may have any size, and above all the first and the last.
+        boolean isAtAnEnd = record == 0 || record == records - 1;
+        boolean isLarge = random.nextInt(isAtAnEnd ? 2 : 3000) == 0;
+        byte[] value = new byte[random.nextInt(isLarge ? 1_500_000 >> random.nextInt(3) : usualSize)];
         Arrays.fill(value, (byte) record);
         collector.collect(keys.apply(random), new Text(value), random.nextInt(partitions));
       }

@@ -1,11 +1,8 @@
 package dev.spillway;
 
 import static dev.spillway.rig.Messages.assertContains;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.plan.ShufflePlan;
-import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.FullHeap;
@@ -24,7 +21,6 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.log4j.Level;
 import org.apache.log4j.Logger;
 import org.junit.jupiter.api.Tag;
@@ -111,27 +107,6 @@ class ReduceMemoryTest {
     System.out.println(ours + stock);
     assertTrue(figure(ours, "blocks") >= figure(stock, "blocks") - 8, ours + stock);
     assertTrue(figure(ours, "peak") <= figure(stock, "peak") + 16, ours + stock);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "100, 2000000, false",
-    "140, 1400000, true",
-    "1000, 400000, false",
-    "4000, 400000, true",
-    "100000, 100, false",
-    "200000, 100, true"
-  })
-  void theLargerMemoryIsTakenOnlyIfRunsWouldBeTooMany(int maps, int size, boolean grows)
-      throws Exception {
-    JobConf job = Outcome.job(Text.class, 1, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, "500000000");
-    job.setNumMapTasks(maps);
-    HeldMemory memory = new HeldMemory(new ShufflePlan(new TaskPlan(job, TaskType.REDUCE), null));
-    long held = 0;
-    for (memory.expect(size); memory.suits(size) && memory.reserve(size); memory.expect(size)) {
-      held += Math.max(size, 8 << 10);
-    }
-    assertEquals(grows, held > 12 << 20);
   }
 
   /** MAPREDUCE-5168. */

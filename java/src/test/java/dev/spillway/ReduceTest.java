@@ -25,6 +25,13 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.io.BytesWritable;
+import java.io.IOException;
+import java.util.Iterator;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.mapred.MapReduceBase;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapred.Reducer;
+import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
@@ -197,6 +204,37 @@ class ReduceTest {
         assertTrue(tight.counter(TaskCounter.SPILLED_RECORDS) < 110_000);
         Agreement.withStocksMerge(roomy, maps);
         assertEquals(0, roomy.counter(TaskCounter.COMBINE_INPUT_RECORDS));
+      }
+    }
+  }
+
+  /** Counts its groups in a counter of the job's own. */
+  public static final class CountingSum extends MapReduceBase
+      implements Reducer<Text, IntWritable, Text, IntWritable> {
+    @Override
+    public void reduce(
+        Text key, Iterator<IntWritable> values, OutputCollector<Text, IntWritable> out, Reporter reporter)
+        throws IOException {
+      reporter.incrCounter("Spillway", "GROUPS", 1);
+      new OldApiSum<Text>().reduce(key, values, out, reporter);
+    }
+  }
+
+  /** Stock's reducer combines with a reporter that counts nothing, and only at its threshold. */
+  @ParameterizedTest
+  @ValueSource(strings = {"3000000", "6000000", "12000000"})
+  void aCombinersOwnCounterIsStocks(String memory) throws Exception {
+    JobConf job = Outcome.job(Text.class, 1, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, memory);
+    try (MapOutputs maps =
+        new MapOutputs(job).add(1, 100, random -> new Text("word" + random.nextInt(50))).repeatUpTo(2500)) {
+      job.setCombinerClass(CountingSum.class);
+      try (ReduceTaskRig ours = new ReduceTaskRig(maps);
+          ReduceTaskRig stock = new ReduceTaskRig(maps)) {
+        assertEquals(stock.run(ReduceTaskRig.STOCK).size(), ours.run(ReduceTaskRig.SPILLWAY).size());
+        assertEquals(stock.spillwayCounter("GROUPS"), ours.spillwayCounter("GROUPS"));
+        long combined = ours.counter(TaskCounter.COMBINE_INPUT_RECORDS);
+        assertEquals(stock.counter(TaskCounter.COMBINE_INPUT_RECORDS), combined);
+        assertEquals(memory.equals("12000000"), combined == 0);
       }
     }
   }

@@ -4,11 +4,8 @@ import static dev.spillway.rig.Messages.assertContains;
 import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.plan.CannotRunNatively;
-import dev.spillway.internal.plan.Container;
 import dev.spillway.internal.plan.MemoryPlan;
 import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.Agreement;
@@ -21,7 +18,6 @@ import dev.spillway.rig.Outcome;
 import dev.spillway.rig.OwnSum;
 import dev.spillway.rig.ReduceTaskRig;
 import dev.spillway.rig.TaskLog;
-import java.io.IOException;
 import java.util.BitSet;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
@@ -79,7 +75,7 @@ class SettingsTest {
             "zlib.compress.level",
             " best_speed ");
     TaskPlan plan = new TaskPlan(job, TaskType.MAP);
-    assertEquals(1, MemoryPlan.of(plan, null).bufferMb);
+    assertEquals(1, new MemoryPlan(plan.settings, true).bufferMb);
     assertEquals(1, plan.codec.level);
     assertEquals(0.5f, plan.settings.spillShare);
     assertFalse(plan.settings.mayFallBack);
@@ -129,62 +125,20 @@ class SettingsTest {
   void whatStockForgivesIsForgiven(String name, String value) throws Exception {
     JobConf job = CodecTest.compressing(Outcome.job(Text.class, 2, name, value), "BZip2");
     job.set(MRConfig.FRAMEWORK_NAME, "yarn");
-    assertEquals(
-        1,
-        MemoryPlan.of(new TaskPlan(job, TaskType.MAP), Container.planned(job, TaskType.MAP))
-            .bufferMb);
     Feed feed = Feed.of(20, 2, Awkward::text);
     Agreement.assertSameRecords(
         Outcome.ofStock(job, feed).rows, Outcome.ofSpillway(job, feed).rows);
   }
 
-  /** Takes settings as {@code name=value}, with semicolons between them. */
-  private static MemoryPlan onYarn(String settings) throws IOException {
-    JobConf job = Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "100");
-    job.set(MRConfig.FRAMEWORK_NAME, "yarn");
-    for (String setting : settings.split("; ")) {
-      job.set(setting.split("=")[0], setting.split("=")[1]);
-    }
-    return MemoryPlan.of(new TaskPlan(job, TaskType.MAP), Container.planned(job, TaskType.MAP));
-  }
-
   @ParameterizedTest
-  @CsvSource({
-    "mapreduce.map.memory.mb=1024, 100, 1024 MB with 820 MB of heap",
-    "mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx900m, 100, with 900 MB",
-    "mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx800m, 36, with 800 MB",
-    "mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx4g -Xmx720M, 0, sort.mb",
-    "mapreduce.map.memory.mb=2048, 0, sort.mb",
-    "mapreduce.job.heap.memory-mb.ratio=0.9, 100, with 922 MB",
-    "mapreduce.job.heap.memory-mb.ratio=80, 100, with 820 MB",
-    "mapreduce.map.java.opts=-Xmx512m, 0, sort.mb",
-    "mapreduce.map.java.opts=-Xmx512m; yarn.scheduler.minimum-allocation-mb=128, 100, 640 MB with"
-        + " 512",
-    "mapreduce.map.memory.mb=512; yarn.scheduler.minimum-allocation-mb=512, 100, 512 MB with 410",
-    "mapreduce.map.memory.mb=1024; mapreduce.admin.map.child.java.opts=-Xmx700m, 0, sort.mb",
-    "mapreduce.map.memory.mb=4096; mapreduce.map.resource.memory-mb=3Gi, 100, 3072 MB with 3277",
-    "mapreduce.task.uberized=true; yarn.app.mapreduce.am.resource.mb=1000, 100, 1024 MB with 1024",
-    "mapreduce.map.memory.mb=1024; spillway.buffer.mb=100, 0, spillway.buffer.mb"
-  })
-  void theHeapLendsWhatTheContainerLacks(String settings, int loanMb, String shown)
-      throws Exception {
-    MemoryPlan plan = onYarn(settings);
-    assertEquals(100, plan.bufferMb);
-    assertEquals(loanMb, plan.loanMb);
-    assertContains(plan.toString(), shown);
-  }
-
-  @Test
-  void withoutALoanTheContainerCapsTheBuffer() throws Exception {
-    MemoryPlan capped = onYarn("mapreduce.task.io.sort.mb=900");
-    assertEquals(43, capped.bufferMb);
-    capped.requireRoom();
-    MemoryPlan full =
-        onYarn("mapreduce.map.memory.mb=1024; mapreduce.map.java.opts=-Xmx1000m").withoutLoan();
-    assertContains(
-        assertThrows(CannotRunNatively.class, full::requireRoom).getMessage(),
-        "1000 MB of heap",
-        "spillway.buffer.mb");
+  @CsvSource({"'', true, 100, true", "'', false, 100, false", "40, true, 40, false"})
+  void aTaskInAContainerBorrowsUnlessItHasItsOwnBound(
+      String ownBound, boolean isInContainer, int bufferMb, boolean borrows) throws Exception {
+    JobConf job =
+        Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "100", "spillway.buffer.mb", ownBound);
+    MemoryPlan plan = new MemoryPlan(new TaskPlan(job, TaskType.MAP).settings, isInContainer);
+    assertEquals(bufferMb, plan.bufferMb);
+    assertEquals(borrows, plan.borrows);
   }
 
   @Test

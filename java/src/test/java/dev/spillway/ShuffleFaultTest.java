@@ -2,13 +2,10 @@ package dev.spillway;
 
 import static dev.spillway.rig.Messages.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.plan.ShufflePlan;
-import dev.spillway.internal.plan.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
@@ -16,7 +13,6 @@ import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
 import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.MapTaskRig;
-import dev.spillway.rig.OldApiSum;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.ReduceTaskRig;
 import dev.spillway.rig.ShuffleServer;
@@ -38,7 +34,6 @@ import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -199,29 +194,6 @@ class ShuffleFaultTest {
       assertEquals(isLong, isAskedAgain.get());
       assertEquals(Collections.emptyList(), rig.blamedMaps);
     }
-  }
-
-  /** MAPREDUCE-6724 and MAPREDUCE-5649: sizes beyond an int. */
-  @Test
-  void aSegmentOfTwoGibibytesIsNotHeld() throws Exception {
-    JobConf job =
-        Outcome.job(
-            Text.class,
-            1,
-            MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES,
-            "" + (64L << 30),
-            MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT,
-            "1");
-    job.setCombinerClass(OldApiSum.class);
-    HeldMemory memory = new HeldMemory(new ShufflePlan(new TaskPlan(job, TaskType.REDUCE), null));
-    memory.expect(1L << 31);
-    assertFalse(memory.suits(1L << 31));
-    for (int segment = 0; segment < 3; segment++) {
-      memory.expect(1 << 30);
-      assertTrue(memory.suits(1 << 30) && memory.reserve(1 << 30));
-      memory.commit(1 << 30);
-    }
-    assertFalse(memory.needsMerge());
   }
 
   @Test

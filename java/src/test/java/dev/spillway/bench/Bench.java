@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.mapreduce.MRConfig;
 
 /**
  * {@code scripts/bench}: the collectors, or the merges, take turns on each workload, each in a
@@ -33,6 +34,7 @@ public final class Bench {
 
   private static final String NO_SORT = "no-sort";
   private static final String NO_MERGE = "no-merge";
+  private static final String CONTAINER = "CONTAINER_ID";
   private static final long SEED = 20_260_101;
 
   /** These take minutes on the others, and are compared only with Spillway's own tera. */
@@ -55,8 +57,6 @@ public final class Bench {
 
   private Bench() throws IOException {
     jvm = new ChildJvm(Files.createTempDirectory("bench"));
-    // A workload that names YARN as its framework is then in a container.
-    jvm.builder.environment().put("CONTAINER_ID", "container_1_0001_01_000002");
   }
 
   /** Takes the folder for the results, the caller's folder, and then the script's arguments. */
@@ -145,20 +145,29 @@ public final class Bench {
   private void measure(String name) throws Exception {
     Path input = jvm.folder.resolve("input");
     SplittableRandom random = new SplittableRandom(SEED);
+    jvm.builder.environment().remove(CONTAINER);
     if (JobWorkload.NAMES.contains(name)) {
       long size = JobWorkload.named(name).write(Files.createDirectory(input), random);
       takeTurns(name, jobs, JobTrial.class, input, "", 3 * size);
     } else if (ReduceWorkload.ALL.containsKey(name)) {
       Digest digest = ReduceWorkload.ALL.get(name).write(Files.createDirectory(input), random);
+      enterContainer();
       takeTurns(name, merges, ReduceTrial.class, input, "" + digest.total, digest.bytes);
     } else {
       Workload workload = Workloads.ALL.get(name).get();
       Input records = workload.generate(random);
       Digest digest = Digest.ofInput(workload, records);
       records.save(input);
+      if (MRConfig.YARN_FRAMEWORK_NAME.equals(workload.job().get(MRConfig.FRAMEWORK_NAME))) {
+        enterContainer();
+      }
       takeTurns(name, collectors, Trial.class, input, "" + digest.total, 2 * digest.bytes);
     }
     FileUtil.fullyDelete(input.toFile());
+  }
+
+  private void enterContainer() {
+    jvm.builder.environment().put(CONTAINER, "container_1_0001_01_000002");
   }
 
   /** {@code written} is about how many bytes a trial has on disk at once. */

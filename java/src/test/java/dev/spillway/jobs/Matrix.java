@@ -124,8 +124,7 @@ public final class Matrix {
 
   private static void fillTheHeap() throws Exception {
     for (String collector : Arrays.asList("G1", "Parallel", "Serial")) {
-      System.out.println(
-          FullHeap.assertNearStock(1024, 820, 100, 100, "-XX:+Use" + collector + "GC"));
+      System.out.println(FullHeap.assertNearStock(820, 100, 100, collector));
     }
   }
 

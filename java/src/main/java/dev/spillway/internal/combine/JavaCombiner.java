@@ -10,6 +10,7 @@ import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.ReduceContext;
 import org.apache.hadoop.mapreduce.Reducer;
@@ -81,8 +82,10 @@ public final class JavaCombiner<K, V> {
         (org.apache.hadoop.mapred.Reducer<K, V, K, V>)
             ReflectionUtils.newInstance(plan.combinerClass, job)) {
       GroupIterator<K, V> values = new GroupIterator<>(this);
+      // In a reducer, stock gives the combiner a reporter that counts nothing.
+      Reporter reporter = task.isMap ? task.reporter : Reporter.NULL;
       for (; values.more(); values.nextKey()) {
-        combiner.reduce(values.getKey(), values, stream, task.reporter);
+        combiner.reduce(values.getKey(), values, stream, reporter);
       }
     }
   }
