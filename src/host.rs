@@ -78,14 +78,18 @@ pub trait Comparator: Send + Sync {
     fn merge(&self, number: usize, run: usize, window: &Keys, winners: &mut [i32])
     -> Result<usize>;
 
-    /// Guesses the key's fields, as `order::field` reads them, or returns none. The `sample` is empty if
+    /// Guesses the key's fields, as `order::field` reads them, from these `answers` and those of all
+    /// earlier calls, or returns none. Only the first call may run the job's code. It has no `keys` if
     /// the task is too small to repay a guess.
-    fn infer(&self, sample: &Keys) -> Result<Vec<i32>>;
+    fn infer(&self, keys: &Keys, answers: &[Answer]) -> Result<Vec<i32>>;
 
-    /// Hears that it orders from here on. `keys` are one that has left a known order's range, or two
-    /// that a guess has placed wrongly.
+    /// Hears that it orders from here on. If a guess has failed, `keys` start with two that it has
+    /// placed wrongly.
     fn take_over(&self, keys: &Keys) -> Result<()>;
 }
+
+/// The indexes of two keys, and the comparison of the first with the second: -1, 0 or 1.
+pub type Answer = [i32; 3];
 
 /// One map's segment, on its way to a reducer.
 pub trait SegmentInput {
@@ -179,12 +183,6 @@ impl Keys {
         reserve(&mut self.ends, 1)?;
         self.ends.push(self.bytes.len() as i32);
         Ok(())
-    }
-
-    pub(crate) fn of(keys: &[&[u8]]) -> Result<Self> {
-        let mut all = Self::default();
-        keys.iter().try_for_each(|key| all.push(key))?;
-        Ok(all)
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ pub mod testing {
     pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
     pub use crate::error::{Error, Result};
     pub use crate::host::{
-        CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Host,
+        Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Host,
         Keys, Progress, SegmentInput, Work,
     };
     pub use crate::memory::ByteBuf;

@@ -16,7 +16,7 @@ use super::config::read_ints;
 use super::guard::take_exception;
 use crate::error::{Error, Result};
 use crate::host::{
-    CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Keys,
+    Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Keys,
     Progress, Work,
 };
 use crate::memory::{ByteBuf, reserve};
@@ -91,7 +91,7 @@ impl JavaHost {
             )?,
             infer: method(
                 jni_str!("infer"),
-                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)[I"),
+                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)[I"),
             )?,
             combine: method(jni_str!("combine"), jni_sig!("(J)V"))?,
             begin_filter: method(jni_str!("beginFilter"), jni_sig!("(ZJ)[B"))?,
@@ -207,10 +207,12 @@ impl Comparator for JavaHost {
         usize::try_from(count).map_err(|_| Error::Malformed("merge order"))
     }
 
-    fn infer(&self, sample: &Keys) -> Result<Vec<i32>> {
+    fn infer(&self, keys: &Keys, answers: &[Answer]) -> Result<Vec<i32>> {
         self.with_env(|env| {
-            let [bytes, ends] = lend_keys(env, sample)?;
-            let fields = self.call(env, self.infer, &[(&bytes).into(), (&ends).into()])?.l()?;
+            let [bytes, ends] = lend_keys(env, keys)?;
+            let answers = lend(env, bytemuck::cast_slice(answers))?;
+            let args = [(&bytes).into(), (&ends).into(), (&answers).into()];
+            let fields = self.call(env, self.infer, &args)?.l()?;
             read_ints(env, fields)
         })
     }

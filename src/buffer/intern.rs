@@ -10,7 +10,6 @@ use super::store::{ENTRY_SIZE, SLACK, Store};
 use super::table::{Lookup, Table};
 use crate::error::{Error, Result};
 use crate::memory::{Region, prefetch};
-use crate::order::KeyOrder;
 use crate::record::batch::PARTITION_SIZE;
 use crate::record::{Record, vint};
 
@@ -68,7 +67,6 @@ impl Interner {
         batch: &[u8],
         store: &mut Store,
         allowance: usize,
-        order: &KeyOrder,
     ) -> Result<usize> {
         if let Mode::Grouped { .. } = self.mode {
             // An item is no longer than its record.
@@ -102,7 +100,7 @@ impl Interner {
                         Lookup::Free(free) => {
                             let key = record.key_in(batch);
                             cost += PARTITION_SIZE + Record::MAX_HEADER + key.len() + slot_size;
-                            cost += ENTRY_SIZE + store.prepare_sort_key(batch, record, order)?;
+                            cost += ENTRY_SIZE + store.prepare_sort_key(batch, record)?;
                             if cost > room {
                                 break 'batch;
                             }

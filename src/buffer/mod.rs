@@ -19,7 +19,7 @@ use store::Store;
 pub use store::{SortKeyPlace, StoreParts};
 
 use crate::error::Result;
-use crate::order::KeyOrder;
+use crate::order::{KeyOrder, Method};
 use crate::record::batch::PARTITION_SIZE;
 
 /// How one filling of a buffer keeps its records.
@@ -39,6 +39,8 @@ pub enum Mode {
 pub struct Buffer {
     store: Store,
     interner: Option<Interner>,
+    /// How this filling is to be sorted.
+    method: Method,
     /// The size that it usually reaches, which decides on huge pages.
     usual_size: usize,
     allowance: usize,
@@ -49,8 +51,13 @@ pub struct Buffer {
 impl Buffer {
     /// It takes no record until it has an allowance.
     pub fn new(usual_size: usize, partitions: u32, order: &KeyOrder) -> Result<Self> {
-        let store = Store::new(usual_size, partitions, order.stores_sort_keys())?;
-        Ok(Self { store, interner: None, usual_size, allowance: 0, bytes_added: 0 })
+        let (store, method) = (Store::new(usual_size, partitions)?, order.method());
+        Ok(Self { store, interner: None, method, usual_size, allowance: 0, bytes_added: 0 })
+    }
+
+    /// The task's order as it was when the first record came, or the host's if a key has not fitted that.
+    pub fn method(&self) -> &Method {
+        &self.method
     }
 
     pub fn is_empty(&self) -> bool {
@@ -112,10 +119,19 @@ impl Buffer {
 
     /// Adds records from the start of `batch` while they fit, and returns how many bytes it took.
     pub fn add(&mut self, batch: &[u8], order: &KeyOrder) -> Result<usize> {
+        if self.is_empty() {
+            self.method = order.method();
+            self.store.fill_under(&self.method);
+        }
         let taken = match &mut self.interner {
-            Some(interner) => interner.add(batch, &mut self.store, self.allowance, order),
-            None => self.store.add(batch, self.allowance, order),
+            Some(interner) => interner.add(batch, &mut self.store, self.allowance),
+            None => self.store.add(batch, self.allowance),
         }?;
+        // Under a guess such a key keeps what fits, and the check decides.
+        if self.store.has_misfit() && !order.is_guess() {
+            self.method = Method::Host;
+            order.leave_known_order()?;
+        }
         self.bytes_added += taken;
         Ok(taken)
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::memory::{SHORT, append, copy_short};
-use crate::order::KeyOrder;
+use crate::order::Field;
 use crate::record::{Record, vint};
 
 /// With more partitions than this, a batch has too few records of each to form a stretch.
@@ -34,17 +34,17 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// Builds the sort key of `record`, and returns its place for `push`.
+    /// Builds the sort key of `record`, and returns its place for `push` and whether the key fits.
     #[inline(always)]
     pub fn add_sort_key(
         &mut self,
         batch: &[u8],
         record: Record,
-        order: &KeyOrder,
-    ) -> Result<Range<usize>> {
+        field: &Field,
+    ) -> Result<(Range<usize>, bool)> {
         let start = self.sort_keys.len();
-        order.admit(batch, record, &mut self.sort_keys)?;
-        Ok(start..self.sort_keys.len())
+        let fits = field.encode_record(batch, record, &mut self.sort_keys)?;
+        Ok((start..self.sort_keys.len(), fits))
     }
 
     /// Stages the record at `place` in the batch.

@@ -2,12 +2,13 @@
 //! key. The sort's entries go after the last record.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::staging::Staging;
 use crate::error::Result;
 use crate::memory::{Region, zeroed};
 use crate::order::prefix::Prefix;
-use crate::order::{Direct, KeyOrder};
+use crate::order::{Direct, Field, Method};
 use crate::record::batch::{self, PARTITION_SIZE};
 use crate::record::{Record, vint};
 
@@ -41,7 +42,10 @@ pub struct Store {
     len: usize,
     count: usize,
     partition_counts: Vec<u32>,
-    has_sort_keys: bool,
+    /// What builds the sort keys, if the records have any.
+    field: Option<Arc<Field>>,
+    /// Whether a key has not fitted `field`.
+    has_misfit: bool,
     sort_key: Vec<u8>,
     staging: Staging,
 }
@@ -58,11 +62,21 @@ pub struct StoreParts<'a> {
 }
 
 impl Store {
-    pub(super) fn new(capacity: usize, partitions: u32, has_sort_keys: bool) -> Result<Self> {
+    pub(super) fn new(capacity: usize, partitions: u32) -> Result<Self> {
         let (region, partition_counts) =
             (Region::growing_to(capacity)?, zeroed(partitions as usize)?);
-        let (sort_key, staging) = Default::default();
-        Ok(Self { region, len: 0, count: 0, partition_counts, has_sort_keys, sort_key, staging })
+        let (field, has_misfit, sort_key, staging) = Default::default();
+        Ok(Self { region, len: 0, count: 0, partition_counts, field, has_misfit, sort_key, staging })
+    }
+
+    /// Decides whether the records of an empty store get sort keys, and which.
+    pub(super) fn fill_under(&mut self, method: &Method) {
+        self.field = if let Method::Encoded(field) = method { Some(field.clone()) } else { None };
+        self.has_misfit = false;
+    }
+
+    pub(super) fn has_misfit(&self) -> bool {
+        self.has_misfit
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -120,7 +134,6 @@ impl Store {
         &mut self,
         batch: &[u8],
         allowance: usize,
-        order: &KeyOrder,
     ) -> Result<usize> {
         if self.region.len() < allowance {
             self.region.resize(allowance)?;
@@ -130,11 +143,12 @@ impl Store {
         while taken < batch.len() {
             let (partition, record) = batch::read(batch, taken, self.partitions())?;
             let size = record.end - taken;
-            let sort_key = if self.has_sort_keys {
-                Some(self.staging.add_sort_key(batch, record, order)?)
-            } else {
-                None
-            };
+            let mut sort_key = None;
+            if let Some(field) = &self.field {
+                let (place, fits) = self.staging.add_sort_key(batch, record, field)?;
+                self.has_misfit |= !fits;
+                sort_key = Some(place);
+            }
             let sort_key_size = sort_key.as_ref().map_or(0, |place| with_length(place.len()));
             let Some(rest) = room.checked_sub(size + sort_key_size + ENTRY_SIZE) else { break };
             self.staging.push(partition, taken..record.end, sort_key.unwrap_or_default());
@@ -142,7 +156,7 @@ impl Store {
             (room, taken, count) = (rest, record.end, count + 1);
         }
         let (partitions, to) = (self.partitions(), &mut self.region[self.len..]);
-        self.len += self.staging.drain(batch, partitions, self.has_sort_keys, to)?;
+        self.len += self.staging.drain(batch, partitions, self.field.is_some(), to)?;
         self.count += count;
         Ok(taken)
     }
@@ -153,13 +167,10 @@ impl Store {
         &mut self,
         batch: &[u8],
         record: Record,
-        order: &KeyOrder,
     ) -> Result<usize> {
-        if !self.has_sort_keys {
-            return Ok(0);
-        }
+        let Some(field) = &self.field else { return Ok(0) };
         self.sort_key.clear();
-        order.admit(batch, record, &mut self.sort_key)?;
+        self.has_misfit |= !field.encode_record(batch, record, &mut self.sort_key)?;
         Ok(with_length(self.sort_key.len()))
     }
 
@@ -186,7 +197,7 @@ impl Store {
     #[inline(always)]
     fn end_record(&mut self, end: usize) {
         self.len = end;
-        if self.has_sort_keys {
+        if self.field.is_some() {
             let start = vint::write_length(&mut self.region, end, self.sort_key.len());
             self.len = start + self.sort_key.len();
             self.region[start..self.len].copy_from_slice(&self.sort_key);
@@ -204,7 +215,7 @@ impl Store {
         Ok(StoreParts {
             records,
             records_end: self.len,
-            has_sort_keys: self.has_sort_keys,
+            has_sort_keys: self.field.is_some(),
             partition_counts: &mut self.partition_counts,
             entries: bytemuck::cast_slice_mut(entries),
             spare,

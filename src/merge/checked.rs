@@ -2,19 +2,19 @@
 //!
 //! Runs that are each sorted do not prove that the guess merges them rightly. But if a chunk's keys
 //! are in order, and its last one follows no run's next key, each was the least when it was taken.
-//! Otherwise the chunk's records go back to their runs, and the host merges from there.
+//! Otherwise the chunk's records go back to their runs, and a new merge starts from there, by the revised
+//! guess or by the host's comparator.
 
 use std::mem;
 use std::sync::{Arc, Mutex};
 
 use super::Merger;
-use super::hosted::HostMerge;
 use super::keys::SortKeys;
 use super::native::NativeMerge;
 use crate::error::{Error, Result};
 use crate::host::Phase;
-use crate::monitor::{Monitor, lock};
-use crate::order::{Check, KeyOrder, Winners};
+use crate::monitor::lock;
+use crate::order::{Check, Verdict};
 use crate::record::Record;
 use crate::stream::{Chunk, Cursor, Source};
 
@@ -47,13 +47,11 @@ impl<K: SortKeys> Source for GuessedMerge<'_, K> {
 
 pub struct CheckedMerge<'a, K> {
     guessed: GuessedMerge<'a, K>,
-    /// Gives the chunks of `guessed`, or once the guess has failed, those of the host's merge.
+    /// Gives the chunks of `guessed`, or once the guess has failed, those of the new merge.
     source: Box<dyn Source + 'a>,
     /// Gone once the guess has failed.
     check: Option<Check>,
-    order: Arc<KeyOrder>,
-    host_memory: usize,
-    monitor: Monitor,
+    merger: Merger,
 }
 
 impl<'a, K: SortKeys> CheckedMerge<'a, K> {
@@ -61,21 +59,13 @@ impl<'a, K: SortKeys> CheckedMerge<'a, K> {
         guessed: GuessedMerge<'a, K>,
         source: Box<dyn Source + 'a>,
         check: Check,
-        merger: &Merger,
+        merger: Merger,
     ) -> Self {
-        Self {
-            guessed,
-            source,
-            check: Some(check),
-            order: merger.order.clone(),
-            // Two such merges may run at once.
-            host_memory: merger.host_memory / 2,
-            monitor: merger.monitor.clone(),
-        }
+        Self { guessed, source, check: Some(check), merger }
     }
 
     /// Returns the records of `chunk`, and all that have been merged after them, to their runs.
-    fn undo(&mut self, chunk: &mut Chunk) -> Result<HostMerge<'a>> {
+    fn undo(&mut self, chunk: &mut Chunk) -> Result<Vec<Cursor<'a>>> {
         let mut cursors = lock(&self.guessed.0).take().ok_or(Error::Closed)?.into_cursors();
         let mut taken: Vec<_> = cursors.iter().map(Cursor::new_chunk).collect();
         while !chunk.is_empty() {
@@ -91,8 +81,7 @@ impl<'a, K: SortKeys> CheckedMerge<'a, K> {
             self.source.fill(chunk)?;
         }
         cursors.iter_mut().zip(taken).try_for_each(|(cursor, records)| cursor.put_back(records))?;
-        let winners = Winners::new(self.order.clone(), self.host_memory);
-        Ok(HostMerge::new(cursors, winners, self.monitor.clone()))
+        Ok(cursors)
     }
 }
 
@@ -103,24 +92,28 @@ fn is_in_order(check: &mut Check, chunk: &Chunk) -> Result<bool> {
             last = record.key_in(records);
             check.push(&records[record.key..], record.key_len(), false)
         })?;
-        if !check.finish()? {
+        if check.finish()? != Verdict::Agreed {
             return Ok(false);
         }
     }
     let heads = &chunk.provenance.heads;
     (0..heads.len()).try_for_each(|run| check.push_pair(last, heads.get(run)))?;
-    check.finish()
+    Ok(check.finish()? == Verdict::Agreed)
 }
 
 impl<K: SortKeys> Source for CheckedMerge<'_, K> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.source.fill(chunk)?;
         let Some(check) = &mut self.check else { return Ok(()) };
-        let _timer = self.monitor.time(Phase::Merging);
+        let _timer = self.merger.monitor.time(Phase::Merging);
         if is_in_order(check, chunk)? {
             return Ok(());
         }
-        (self.source, self.check) = (Box::new(self.undo(chunk)?), None);
+        let (cursors, merger) = (self.undo(chunk)?, &self.merger);
+        // Two such merges may run at once. The relay has seen the end of its source, and takes no other.
+        let (method, memory) = (merger.order.method(), merger.host_memory / 2);
+        self.source = merger.merge_by(&method, cursors, memory, |native| native);
+        self.check = None;
         self.source.fill(chunk)
     }
 }

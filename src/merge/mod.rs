@@ -24,6 +24,7 @@ use crate::spill::{Run, Spill, SpillStore};
 use crate::stream::{Cursor, Source, drain};
 
 /// A merge borrows nothing from its merger, so it may outlive the call that began it.
+#[derive(Clone)]
 pub struct Merger {
     pub order: Arc<KeyOrder>,
     /// Where early merges go.
@@ -52,41 +53,52 @@ impl Merger {
         if sources.len() == 1 {
             return Ok(relay(sources.remove(0)));
         }
+        let method = self.order.method();
         // A code can name only so many inputs, and a reducer may hold more tiny segments than that.
-        if sources.len() > code::TAGS && !matches!(self.order.method(), Method::Host) {
+        if sources.len() > code::TAGS && !matches!(method, Method::Host) {
             let later = self.merge(sources.split_off(sources.len() / 2))?;
             sources = vec![self.merge(sources)?, later];
         }
         let cursors = sources.into_iter().map(|source| Cursor::new(source, self.chunk()));
-        let cursors = cursors.collect::<Result<_>>()?;
-        Ok(match self.order.method() {
-            method @ Method::Direct(direct) => {
-                self.merge_natively(cursors, InKey::new(direct), method, relay)
+        Ok(self.merge_by(&method, cursors.collect::<Result<_>>()?, self.host_memory, relay))
+    }
+
+    /// `host_memory` is what the merge may take if the host orders it.
+    fn merge_by<'a>(
+        &self,
+        method: &Method,
+        cursors: Vec<Cursor<'a>>,
+        host_memory: usize,
+        relay: impl FnOnce(Box<dyn Source + 'a>) -> Box<dyn Source + 'a>,
+    ) -> Box<dyn Source + 'a> {
+        match method {
+            Method::Direct(direct) => {
+                self.merge_natively(cursors, InKey::new(*direct), method, relay)
             }
-            method @ Method::Encoded(field) => {
+            Method::Encoded(field) => {
                 self.merge_natively(cursors, Encoded::new(field.clone()), method, relay)
             }
             Method::Host => {
-                let winners = Winners::new(self.order.clone(), self.host_memory);
+                let winners = Winners::new(self.order.clone(), host_memory);
                 Box::new(HostMerge::new(cursors, winners, self.monitor.clone()))
             }
-        })
+        }
     }
 
     fn merge_natively<'a>(
         &self,
         cursors: Vec<Cursor<'a>>,
         keys: impl SortKeys + 'a,
-        method: Method<'_>,
+        method: &Method,
         relay: impl FnOnce(Box<dyn Source + 'a>) -> Box<dyn Source + 'a>,
     ) -> Box<dyn Source + 'a> {
         let merge = NativeMerge::new(cursors, &keys, self.monitor.clone());
         if !self.order.is_guess() {
             return relay(Box::new(merge));
         }
-        let (guessed, check) =
-            (GuessedMerge::new(merge), Check::new(&self.order, method, self.host_memory / 2));
-        Box::new(CheckedMerge::new(guessed.clone(), relay(Box::new(guessed)), check, self))
+        let guessed = GuessedMerge::new(merge);
+        let check = Check::new(&self.order, method.clone(), self.host_memory / 2);
+        Box::new(CheckedMerge::new(guessed.clone(), relay(Box::new(guessed)), check, self.clone()))
     }
 
     /// What a merge needs for `run`.

@@ -1,14 +1,29 @@
-//! Holds a guessed order to the job's comparator, on each key and the one before it. At the first
-//! disagreement it hands the task to that comparator.
+//! Holds a guessed order to the job's comparator, on each key and the one before it. Where they disagree,
+//! the keys go to the task's order, which is revised or given up.
 
+use std::mem;
 use std::sync::Arc;
 
-use super::{Field, KeyOrder, Method};
+use super::{Evidence, KeyOrder, Method};
 use crate::error::Result;
 use crate::host::Keys;
 
 /// Keys go to the host in windows that stay in the processor's cache.
 const WINDOW_MEMORY: usize = 512 << 10;
+
+/// One failure yields up to so many disagreements, and beyond the first only of keys up to this long.
+const REPORTED_PAIRS: usize = 64;
+const REPORTED_PAIR_BYTES: usize = 2 << 10;
+
+/// What the comparator has made of a row of keys, up to the first window in which it disagrees.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Eq, Ord)]
+pub enum Verdict {
+    #[default]
+    Agreed,
+    /// It has only told keys apart that had to tie.
+    OpenTies,
+    Wrong,
+}
 
 /// What the comparator must find of a key and the one before it.
 #[derive(Clone, Copy)]
@@ -21,8 +36,7 @@ enum Expected {
 
 pub struct Check {
     order: Arc<KeyOrder>,
-    /// `None` if the guess tells all different keys apart.
-    field: Option<Arc<Field>>,
+    guess: Method,
     memory: usize,
     /// Starts with the last key that was checked, if the next must follow it.
     keys: Keys,
@@ -30,25 +44,20 @@ pub struct Check {
     expected: Vec<Expected>,
     signs: Vec<i32>,
     sort_keys: [Vec<u8>; 2],
-    has_failed: bool,
+    verdict: Verdict,
 }
 
 impl Check {
-    /// `guess` is how the keys have been ordered, even if the task has been handed over since.
-    pub fn new(order: &Arc<KeyOrder>, guess: Method<'_>, memory: usize) -> Self {
-        let field = if let Method::Encoded(field) = guess { Some(field.clone()) } else { None };
-        let (keys, expected, signs, sort_keys, has_failed) = Default::default();
+    /// `guess` is how the keys have been ordered, whatever the task's order is by now.
+    pub fn new(order: &Arc<KeyOrder>, guess: Method, memory: usize) -> Self {
+        let (keys, expected, signs, sort_keys, verdict) = Default::default();
         let memory = memory.min(WINDOW_MEMORY);
-        Self { order: order.clone(), field, memory, keys, expected, signs, sort_keys, has_failed }
+        Self { order: order.clone(), guess, memory, keys, expected, signs, sort_keys, verdict }
     }
 
     /// One more, for another thread.
     pub fn sibling(&self) -> Self {
-        Self::new(
-            &self.order,
-            self.field.as_ref().map_or(Method::Host, Method::Encoded),
-            self.memory,
-        )
+        Self::new(&self.order, self.guess.clone(), self.memory)
     }
 
     /// Takes the next key of one partition, which is the first `len` of `bytes`. If `must_tie`, it
@@ -75,11 +84,11 @@ impl Check {
         if self.keys.is_within(self.memory) { Ok(()) } else { self.ask_host() }
     }
 
-    /// Ends a row of keys, and returns whether all rows so far were in the comparator's order.
-    pub fn finish(&mut self) -> Result<bool> {
+    /// Ends a row of keys.
+    pub fn finish(&mut self) -> Result<Verdict> {
         self.ask_host()?;
         self.keys.clear();
-        Ok(!self.has_failed)
+        Ok(mem::take(&mut self.verdict))
     }
 
     #[inline(never)]
@@ -87,12 +96,11 @@ impl Check {
         if self.expected.is_empty() {
             return Ok(());
         }
-        if !self.has_failed {
+        if self.verdict == Verdict::Agreed {
             self.signs.resize(self.expected.len(), 0);
             self.order.comparator.compare_neighbours(&self.keys, &mut self.signs)?;
-            if let Some(index) = self.first_disagreement()? {
-                self.has_failed = true;
-                self.order.hand_over(&[self.keys.get(index), self.keys.get(index + 1)])?;
+            if let Some(index) = self.next_disagreement(0)? {
+                self.report(index)?;
             }
         }
         self.expected.clear();
@@ -100,12 +108,15 @@ impl Check {
         Ok(())
     }
 
-    fn first_disagreement(&mut self) -> Result<Option<usize>> {
-        for index in 0..self.expected.len() {
+    fn next_disagreement(&mut self, start: usize) -> Result<Option<usize>> {
+        for index in start..self.expected.len() {
             let agrees = match (self.expected[index], self.signs[index]) {
                 (Expected::Anything, _) | (Expected::Equal, 0) | (Expected::NotLess, ..0) => true,
                 // Telling equal keys apart would take them out of their collected order.
-                (Expected::NotLess, 0) => self.guess_ties(index)?,
+                (Expected::NotLess, 0) => {
+                    let pair = [self.keys.get(index), self.keys.get(index + 1)];
+                    self.guess.compare_as_guess(pair, &mut self.sort_keys)?.is_eq()
+                }
                 _ => false,
             };
             if !agrees {
@@ -115,13 +126,22 @@ impl Check {
         Ok(None)
     }
 
-    fn guess_ties(&mut self, index: usize) -> Result<bool> {
-        let Some(field) = &self.field else { return Ok(false) };
-        for (offset, sort_key) in self.sort_keys.iter_mut().enumerate() {
-            sort_key.clear();
-            field.encode(self.keys.get(index + offset), sort_key)?;
+    /// Gives the task's order the window's disagreements, from the `first` on.
+    #[cold]
+    fn report(&mut self, first: usize) -> Result<()> {
+        let (mut evidence, mut next) = (Evidence::default(), Some(first));
+        while let Some(index) = next {
+            let is_tie = matches!(self.expected[index], Expected::Equal);
+            self.verdict = self.verdict.max(if is_tie { Verdict::OpenTies } else { Verdict::Wrong });
+            let (key, following) = (self.keys.get(index), self.keys.get(index + 1));
+            let is_short = key.len() + following.len() <= REPORTED_PAIR_BYTES;
+            if index == first || is_short && evidence.answers.len() < REPORTED_PAIRS {
+                evidence.push(key, None)?;
+                evidence.push(following, Some(self.signs[index]))?;
+            }
+            next = self.next_disagreement(index + 1)?;
         }
-        Ok(self.sort_keys[0] == self.sort_keys[1])
+        self.order.revise(&self.guess, &evidence)
     }
 }
 

@@ -4,128 +4,93 @@ mod cell;
 mod check;
 mod delimited;
 mod encode;
+mod evidence;
 mod field;
 mod flat;
+mod method;
 mod pig;
 pub mod prefix;
 mod sample;
 mod sort_key;
 mod winners;
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use crate::config::{Config, OrderSource};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::host::{Comparator, Keys};
-use crate::record::{Record, vint};
-pub use check::{Check, are_same};
+use crate::monitor::lock;
+use crate::record::Record;
+pub use check::{Check, Verdict, are_same};
+use evidence::Evidence;
 pub use field::Field;
-use field::Kind;
 pub use flat::FlatKey;
+pub use method::{Direct, Method};
 pub use sample::{Sample, WORTH_A_GUESS};
 use winners::MergeNumbers;
 pub use winners::Winners;
 
-/// An order whose sort key lies in the key itself, so nothing is built or stored.
-#[derive(Clone, Copy)]
-pub struct Direct {
-    /// The bytes to pass over; `None` for a vint.
-    pub header: Option<usize>,
-    /// Bits to invert in the first 8 bytes, which hold the whole of any number.
-    pub flip: u64,
-}
+/// Each revision settles a field's type, direction or rank, and the host keeps the keys that led to it.
+const MOST_REVISIONS: usize = 32;
 
-impl Direct {
-    /// The byte order of whole keys.
-    pub const BYTES: Self = Self { header: Some(0), flip: 0 };
-
-    /// Unless the fields are `exact`, a key may have more bytes than they describe, or fewer.
-    fn of(field: &Field, exact: bool) -> Option<Self> {
-        let (header, flip) = match (&field.kind, field.descending) {
-            _ if field.skipped || field.is_utf16 || field.condition.is_some() => return None,
-            (Kind::Record(fields), false) if fields.len() == 1 => {
-                return Self::of(&fields[0], exact);
-            }
-            (Kind::Tail(0), false) => (Some(0), 0),
-            _ if !exact => return None,
-            (Kind::TailAfterVint, false) => (None, 0),
-            (Kind::Tail(header), false) => (Some(*header), 0),
-            (Kind::Fixed(_), false) => (Some(0), 0),
-            (Kind::Signed(_), false) => (Some(0), 1 << 63),
-            (Kind::Signed(_), true) => (Some(0), u64::MAX >> 1),
-            _ => return None,
-        };
-        Some(Self { header, flip })
-    }
-
-    #[inline(always)]
-    pub fn sort_key(self, bytes: &[u8], record: Record) -> Range<usize> {
-        let header = match self.header {
-            Some(header) => header,
-            None => bytes.get(record.key).map_or(0, |&first| vint::size(first)),
-        };
-        (record.key + header).min(record.value)..record.value
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Method<'a> {
-    Direct(Direct),
-    Encoded(&'a Arc<Field>),
-    Host,
-}
-
+/// A task's order. Whatever has been sorted is in the comparator's order, so the method may change at any time.
 pub struct KeyOrder {
     source: OrderSource,
-    /// Not set until the host has seen a sample, if it wants one.
-    field: OnceLock<Option<Arc<Field>>>,
+    /// The fields of a known order that builds sort keys. A key may fail to fit them.
+    screened: Option<Arc<Field>>,
+    current: Mutex<Current>,
     comparator: Arc<dyn Comparator>,
-    handed_to_host: AtomicBool,
     merge_numbers: MergeNumbers,
+}
+
+struct Current {
+    /// `None` until the host has seen a sample, if it wants one.
+    method: Option<Method>,
+    revisions_left: usize,
 }
 
 impl KeyOrder {
     pub fn new(config: &Config, comparator: Arc<dyn Comparator>) -> Result<Self> {
-        let field = match config.order_source {
-            OrderSource::Inferred => OnceLock::new(),
-            _ => parse(&config.key_fields)?.into(),
+        let source = config.order_source;
+        let current = if source == OrderSource::Inferred {
+            Current { method: None, revisions_left: MOST_REVISIONS }
+        } else {
+            let method = Method::parse(&config.key_fields, source == OrderSource::Exact)?;
+            Current { method: Some(method), revisions_left: 0 }
         };
-        let (handed_to_host, merge_numbers) = Default::default();
-        Ok(Self { source: config.order_source, field, comparator, handed_to_host, merge_numbers })
+        let screened = match &current.method {
+            Some(Method::Encoded(field)) if source != OrderSource::Declared => Some(field.clone()),
+            _ => None,
+        };
+        let (current, merge_numbers) = (Mutex::new(current), MergeNumbers::default());
+        Ok(Self { source, screened, current, comparator, merge_numbers })
     }
 
-    /// Whether `infer` must come before the first sort or merge.
+    /// Whether `infer` is still to come. Until then the host orders.
     pub fn awaits_sample(&self) -> bool {
-        self.field.get().is_none()
+        lock(&self.current).method.is_none()
     }
 
-    /// Lets the host guess the key's fields, unless that has been settled.
+    /// Lets the host guess the key's fields, unless that has been settled. This runs the job's code.
     pub fn infer(&self, sample: &Sample) -> Result<()> {
-        if self.awaits_sample() {
-            let field = parse(&self.comparator.infer(sample.keys())?)?;
-            self.field.get_or_init(|| field);
+        if !self.awaits_sample() {
+            return Ok(());
+        }
+        let evidence = sample.examine(&*self.comparator)?;
+        let mut current = lock(&self.current);
+        if current.method.is_none() {
+            current.method = Some(self.guess_from(&evidence)?);
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn native_field(&self) -> Option<&Arc<Field>> {
-        self.field.get()?.as_ref().filter(|_| !self.handed_to_host.load(Ordering::Relaxed))
+    fn guess_from(&self, evidence: &Evidence) -> Result<Method> {
+        Method::parse(&self.comparator.infer(&evidence.keys, &evidence.answers)?, false)
     }
 
-    /// How to order now. What was sorted natively before a hand-over is in the host's order too.
-    pub fn method(&self) -> Method<'_> {
-        if self.handed_to_host.load(Ordering::Relaxed) { Method::Host } else { self.first_method() }
-    }
-
-    /// How to order before any hand-over.
-    pub fn first_method(&self) -> Method<'_> {
-        self.field.get().and_then(Option::as_ref).map_or(Method::Host, |field| {
-            Direct::of(field, self.source == OrderSource::Exact)
-                .map_or(Method::Encoded(field), Method::Direct)
-        })
+    /// How to order a buffer or a merge that begins now.
+    pub fn method(&self) -> Method {
+        lock(&self.current).method.clone().unwrap_or(Method::Host)
     }
 
     /// The job's own comparator.
@@ -143,38 +108,60 @@ impl KeyOrder {
         self.is_guess() || !matches!(self.method(), Method::Direct(_))
     }
 
-    /// Whether records carry a sort key in a new buffer. In an older one it is empty after a hand-over.
+    /// Whether records carry a sort key in a buffer that begins to fill now.
     pub fn stores_sort_keys(&self) -> bool {
         matches!(self.method(), Method::Encoded(_))
     }
 
-    /// Whether `admit` must see each key before a merge does.
+    /// Whether `admit` must see each key before a merge does, unless a buffer has.
     pub fn screens_keys(&self) -> bool {
-        self.stores_sort_keys() && !self.is_guess()
+        self.screened.is_some() && self.stores_sort_keys()
     }
 
-    /// Appends the sort key of `record`. A key that does not fit a known order hands the task to the host's
-    /// comparator. Under a guess it keeps what fits, and the check decides.
+    /// Hands the task to the host's comparator if the key of `record` does not fit a known order. It
+    /// appends to `scratch`.
     #[inline(always)]
-    pub fn admit(&self, bytes: &[u8], record: Record, sort_key: &mut Vec<u8>) -> Result<()> {
-        match self.native_field() {
-            Some(field) if !field.encode_record(bytes, record, sort_key)? && !self.is_guess() => {
-                self.hand_over(&[record.key_in(bytes)])
-            }
+    pub fn admit(&self, bytes: &[u8], record: Record, scratch: &mut Vec<u8>) -> Result<()> {
+        match &self.screened {
+            Some(field) if !field.encode_record(bytes, record, scratch)? => self.leave_known_order(),
             _ => Ok(()),
         }
     }
 
+    /// Hands the task to the host's comparator, because a key does not fit.
     #[cold]
-    fn hand_over(&self, because_of: &[&[u8]]) -> Result<()> {
-        if self.handed_to_host.swap(true, Ordering::Relaxed) {
-            return Ok(());
-        }
-        self.comparator.take_over(&Keys::of(because_of)?)
+    pub fn leave_known_order(&self) -> Result<()> {
+        self.hand_over(&mut lock(&self.current), &Keys::default())
     }
-}
 
-fn parse(description: &[i32]) -> Result<Option<Arc<Field>>> {
-    let field = || Field::parse(description).ok_or(Error::Malformed("key description"));
-    Ok((!description.is_empty()).then(field).transpose()?.map(Arc::new))
+    /// Takes the comparator's answers that `failed` did not expect. Afterwards the task has a guess that
+    /// explains them and has not failed on them, or none.
+    #[cold]
+    fn revise(&self, failed: &Method, evidence: &Evidence) -> Result<()> {
+        let mut current = lock(&self.current);
+        let Some(guess @ (Method::Direct(_) | Method::Encoded(_))) = &current.method else {
+            return Ok(());
+        };
+        if evidence.agrees_with(guess)? {
+            // If the guess that has failed agrees, the records were out of order to begin with.
+            if !guess.is_same_guess(failed) {
+                return Ok(());
+            }
+        } else if current.revisions_left > 0 && evidence.is_small() {
+            current.revisions_left -= 1;
+            let revised = self.guess_from(evidence)?;
+            if !matches!(revised, Method::Host) && evidence.agrees_with(&revised)? {
+                current.method = Some(revised);
+                return Ok(());
+            }
+        }
+        self.hand_over(&mut current, &evidence.keys)
+    }
+
+    fn hand_over(&self, current: &mut Current, because_of: &Keys) -> Result<()> {
+        match current.method.replace(Method::Host) {
+            Some(Method::Host) => Ok(()),
+            _ => self.comparator.take_over(because_of),
+        }
+    }
 }

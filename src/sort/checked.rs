@@ -1,66 +1,141 @@
-//! Sorts by a guessed order, and has the host's comparator check each partition. From the first that
-//! it rejects on, the host sorts.
+//! Sorts by a guessed order, and has the host's comparator check each partition. Where it only tells keys
+//! apart that tie under the guess, it orders those. Any other partition that it rejects, it sorts whole.
+
+use std::sync::Arc;
 
 use super::hosted::HostSorter;
 use super::{Sorter, prefetch_ahead, record_of};
 use crate::buffer::SortKeyPlace;
 use crate::error::Result;
 use crate::order::prefix::{self, Prefix};
-use crate::order::{Check, Direct, are_same};
+use crate::order::{Check, Direct, KeyOrder, Method, Verdict, are_same};
+
+/// Most ties are of few keys, so they go to the host together until they have this many.
+const TIED_PER_CALL: usize = 1024;
+
+#[derive(Clone, Copy)]
+enum SortedBy {
+    Guess,
+    GuessAndHost,
+    Host,
+}
 
 pub struct CheckedSorter<'a> {
-    /// Until the guess fails, only the native sorter inside it works, and by the guess.
+    /// The native sorter inside it also sorts by the guess.
     host: HostSorter<'a>,
     guess: SortKeyPlace,
-    /// Gone once the guess has failed.
-    check: Option<Check>,
+    check: Check,
+    order: Arc<KeyOrder>,
+    /// Whether the comparator has told keys apart that tie under the guess.
+    has_open_ties: bool,
+    last_sort: SortedBy,
 }
 
 impl<'a> CheckedSorter<'a> {
-    pub fn new(host: HostSorter<'a>, check: Check) -> Self {
-        Self { guess: host.native.keys, host, check: Some(check) }
+    pub fn new(host: HostSorter<'a>, check: Check, order: Arc<KeyOrder>) -> Self {
+        let (guess, last_sort) = (host.native.keys, SortedBy::Guess);
+        Self { host, guess, check, order, has_open_ties: false, last_sort }
     }
 
-    fn sort_by_guess(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<bool> {
-        let Some(check) = &mut self.check else { return Ok(false) };
-        self.host.native.sort(bytes, entries)?;
-        let mut previous = None;
+    fn sort_partition(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<SortedBy> {
+        // Once the task has given up guessing, this guess is not worth another try either.
+        if !matches!(self.order.method(), Method::Host) {
+            self.host.native.sort(bytes, entries)?;
+            if !self.has_open_ties {
+                match self.verdict(bytes, entries)? {
+                    Verdict::Agreed => return Ok(SortedBy::Guess),
+                    Verdict::OpenTies => self.has_open_ties = true,
+                    Verdict::Wrong => {}
+                }
+            }
+            if self.has_open_ties {
+                self.sort_ties(bytes, entries)?;
+                if self.verdict(bytes, entries)? == Verdict::Agreed {
+                    return Ok(SortedBy::GuessAndHost);
+                }
+            }
+            // The host's sort keeps equal keys in the order in which it gets them.
+            entries.sort_unstable_by_key(|&entry| prefix::tag(entry));
+        }
+        self.sort_by_host(bytes, entries).map(|()| SortedBy::Host)
+    }
+
+    fn verdict(&mut self, bytes: &[u8], entries: &[Prefix]) -> Result<Verdict> {
+        // A grouped buffer mixes the values of keys that the guess finds equal, unless the host ranks them.
+        let (mut previous, ties_are_equal) = (None, !self.has_open_ties);
         for (index, &entry) in entries.iter().enumerate() {
             prefetch_ahead(bytes, entries, index);
             let record = record_of(bytes, entry);
             let sort_key = &bytes[self.guess.locate(bytes, record)];
-            // A grouped buffer mixes the values of keys that the guess finds equal.
-            let must_tie =
+            let ties =
                 previous.replace(sort_key).is_some_and(|previous| are_same(previous, sort_key));
-            check.push(&bytes[record.key..], record.key_len(), must_tie)?;
+            self.check.push(&bytes[record.key..], record.key_len(), ties & ties_are_equal)?;
         }
-        check.finish()
+        self.check.finish()
+    }
+
+    /// Has the host order each tie whose keys differ in their bytes.
+    fn sort_ties(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
+        let guess = self.guess;
+        let sort_key = |entry| &bytes[guess.locate(bytes, record_of(bytes, entry))];
+        let key = |entry| record_of(bytes, entry).key_in(bytes);
+        let (mut ties, mut tied) = (Vec::new(), 0);
+        for tie in entries.chunk_by_mut(|&a, &b| are_same(sort_key(a), sort_key(b))) {
+            if tie[1..].iter().all(|&entry| are_same(key(entry), key(tie[0]))) {
+                continue;
+            }
+            if tie.len() >= TIED_PER_CALL {
+                self.sort_by_host(bytes, tie)?;
+                continue;
+            }
+            tied += tie.len();
+            ties.push(tie);
+            if tied >= TIED_PER_CALL {
+                self.sort_together(bytes, &mut ties)?;
+                tied = 0;
+            }
+        }
+        self.sort_together(bytes, &mut ties)
+    }
+
+    /// Sorts and forgets `ties`. If the guess is right between them, each gets its own entries back.
+    fn sort_together(&mut self, bytes: &[u8], ties: &mut Vec<&mut [Prefix]>) -> Result<()> {
+        let mut sorted: Vec<_> = ties.iter().flat_map(|tie| tie.iter().copied()).collect();
+        self.sort_by_host(bytes, &mut sorted)?;
+        ties.drain(..).flatten().zip(sorted).for_each(|(place, entry)| *place = entry);
+        Ok(())
+    }
+
+    fn sort_by_host(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
+        self.host.native.keys = SortKeyPlace::InKey(Direct::BYTES);
+        self.host.native.load_prefixes(bytes, entries, 0);
+        let sorted = self.host.sort(bytes, entries);
+        self.host.native.keys = self.guess;
+        sorted
     }
 }
 
 impl<'a> Sorter<'a> for CheckedSorter<'a> {
     fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
-        let (host, check) = (self.host.sibling()?, self.check.as_ref().map(Check::sibling));
-        Ok(Box::new(Self { host, guess: self.guess, check }))
+        let (host, check, order) = (self.host.sibling()?, self.check.sibling(), self.order.clone());
+        Ok(Box::new(Self { host, check, order, ..*self }))
     }
 
     fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
-        if self.sort_by_guess(bytes, entries)? {
-            return Ok(());
-        }
-        if self.check.take().is_some() {
-            self.host.native.keys = SortKeyPlace::InKey(Direct::BYTES);
-            // The host's sort keeps equal keys in the order in which it gets them.
-            entries.sort_unstable_by_key(|&entry| prefix::tag(entry));
-        }
-        self.host.native.load_prefixes(bytes, entries, 0);
-        self.host.sort(bytes, entries)
+        self.last_sort = self.sort_partition(bytes, entries)?;
+        Ok(())
     }
 
     fn rank(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
-        match self.check {
-            Some(_) => self.host.native.rank(bytes, entries),
-            None => self.host.rank(bytes, entries),
+        match self.last_sort {
+            SortedBy::Guess => self.host.native.rank(bytes, entries),
+            SortedBy::Host => self.host.rank(bytes, entries),
+            SortedBy::GuessAndHost => {
+                for (rank, entry) in entries.iter_mut().enumerate() {
+                    *entry = prefix::ranked(rank, prefix::tag(*entry) as u32);
+                }
+                self.host.join_equal_ranks(bytes, entries)
+            }
         }
     }
 }

@@ -26,8 +26,9 @@ impl HeadStart {
         monitor: &Monitor,
         has_time: impl Fn() -> bool,
     ) -> Result<Option<Self>> {
-        let method = plan.order.method();
-        if buffer.mode() != Mode::Plain || matches!(method, Method::Host) || !has_time() {
+        let method = &buffer.method().clone();
+        let is_native = !matches!((method, plan.order.method()), (Method::Host, _) | (_, Method::Host));
+        if buffer.mode() != Mode::Plain || !is_native || !has_time() {
             return Ok(None);
         }
         let _timer = monitor.time(Phase::Sorting);

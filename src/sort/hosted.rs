@@ -82,6 +82,28 @@ impl<'a> HostSorter<'a> {
         }
         self.native.sort_prefixes(entries)
     }
+
+    /// Gives neighbours of different ranks the same one if their keys are equal.
+    pub fn join_equal_ranks(&mut self, bytes: &[u8], mut entries: &mut [Prefix]) -> Result<()> {
+        let Some(&first) = entries.first() else { return Ok(()) };
+        let mut rank = 0;
+        self.keys.clear();
+        self.keys.push(record_of(bytes, first).key_in(bytes))?;
+        let len = set_first_rank(entries, rank);
+        entries = &mut entries[len..];
+        while !entries.is_empty() {
+            gather_ranks(bytes, entries, &mut self.keys, self.memory)?;
+            self.answers.resize(self.keys.len() - 1, 0);
+            self.order.comparator().compare_neighbours(&self.keys, &mut self.answers)?;
+            for &sign in &self.answers {
+                rank += usize::from(sign != 0);
+                let len = set_first_rank(entries, rank);
+                entries = &mut entries[len..];
+            }
+            self.keys.keep_last();
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Sorter<'a> for HostSorter<'a> {
@@ -104,27 +126,8 @@ impl<'a> Sorter<'a> for HostSorter<'a> {
         Ok(())
     }
 
-    fn rank(&mut self, bytes: &[u8], mut entries: &mut [Prefix]) -> Result<()> {
-        if !self.has_merged {
-            return Ok(());
-        }
-        let mut rank = 0;
-        self.keys.clear();
-        self.keys.push(record_of(bytes, entries[0]).key_in(bytes))?;
-        let len = set_first_rank(entries, rank);
-        entries = &mut entries[len..];
-        while !entries.is_empty() {
-            gather_ranks(bytes, entries, &mut self.keys, self.memory)?;
-            self.answers.resize(self.keys.len() - 1, 0);
-            self.order.comparator().compare_neighbours(&self.keys, &mut self.answers)?;
-            for &sign in &self.answers {
-                rank += usize::from(sign != 0);
-                let len = set_first_rank(entries, rank);
-                entries = &mut entries[len..];
-            }
-            self.keys.keep_last();
-        }
-        Ok(())
+    fn rank(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
+        if self.has_merged { self.join_equal_ranks(bytes, entries) } else { Ok(()) }
     }
 }
 

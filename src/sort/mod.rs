@@ -60,10 +60,8 @@ pub fn sort<'a>(
     monitor: &'a Monitor,
 ) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
     let _timer = monitor.time(Phase::Sorting);
+    let method = &buffer.method().clone();
     let (mut parts, log) = buffer.seal()?;
-    // A sort that has begun natively goes on so, like one that a hand-over finds at work.
-    let method =
-        if plan.head_start.is_some() { plan.order.first_method() } else { plan.order.method() };
     let HeadStart { sizes, sorted_partitions } = match plan.head_start {
         Some(head_start) => head_start,
         None => {
@@ -84,22 +82,22 @@ pub fn sort<'a>(
     let mut records =
         plain::PlainRecords::new(parts, sorter, sorted_partitions, plan.middle, sizes, monitor);
     // A merge of runs may be about to start, and will need the host's memory.
-    if plan.eager || matches!(method, Method::Host) {
+    if plan.eager || matches!(method, Method::Host) || matches!(plan.order.method(), Method::Host) {
         records.sort_all()?;
     }
     Ok(Box::new(records))
 }
 
-fn place_of_sort_keys(method: Method<'_>) -> SortKeyPlace {
+fn place_of_sort_keys(method: &Method) -> SortKeyPlace {
     match method {
-        Method::Direct(direct) => SortKeyPlace::InKey(direct),
+        Method::Direct(direct) => SortKeyPlace::InKey(*direct),
         Method::Encoded(_) => SortKeyPlace::AfterRecord,
         Method::Host => SortKeyPlace::InKey(Direct::BYTES),
     }
 }
 
 fn sorter<'a>(
-    method: Method<'_>,
+    method: &Method,
     entries: usize,
     plan: &SortPlan<'_>,
     monitor: &'a Monitor,
@@ -112,7 +110,8 @@ fn sorter<'a>(
         // Two such sorts may run at once.
         let memory = plan.host_memory / 2;
         let host = HostSorter::new(native, memory, plan.order.clone());
-        Box::new(CheckedSorter::new(host, Check::new(plan.order, method, memory)))
+        let check = Check::new(plan.order, method.clone(), memory);
+        Box::new(CheckedSorter::new(host, check, plan.order.clone()))
     } else {
         Box::new(native)
     })
@@ -133,7 +132,7 @@ trait Sorter<'a>: Send {
 /// their ends.
 fn distribute(
     parts: &mut StoreParts<'_>,
-    method: Method<'_>,
+    method: &Method,
     middle: usize,
 ) -> Result<RecordSizes> {
     let keys = place_of_sort_keys(method);

@@ -19,12 +19,15 @@ fn without_wildcards(order: Order, records: u32) -> Job {
     job
 }
 
-/// Counts the sorts that the host does itself.
+/// Counts the sorts that the host does itself, but for those of the sample.
 fn count_sorts(job: &mut Job) -> Arc<AtomicUsize> {
     let sorts = Arc::new(AtomicUsize::new(0));
     let counter = sorts.clone();
     job.host_mut().hook = Arc::new(move |call| {
         counter.fetch_add(usize::from(call == Call::Sort), SeqCst);
+        if call == Call::Infer {
+            counter.store(0, SeqCst);
+        }
         Ok(())
     });
     sorts

@@ -16,6 +16,7 @@ mod random_jobs;
 mod read_ahead;
 mod received_blocks;
 mod reduce;
+mod revisions;
 mod rounds;
 mod shapes;
 mod shared_spill;

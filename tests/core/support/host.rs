@@ -1,18 +1,19 @@
 //! A host in plain Rust, which a test can make slow or faulty.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use spillway::testing::{
-    ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter, FilterKind,
+    Answer, ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter, FilterKind,
     Filters, Keys, Progress, Result, Work,
 };
 use tempfile::TempDir;
 
 use super::model::summed;
-use super::order::Order;
+use super::order::{Order, REVISIONS};
 use super::wire::{Record, parse_records, push_record, whole_records};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +23,8 @@ pub enum Call {
     Sort,
     Check,
     Merge,
+    /// The first guess, which follows the sorts of the sample.
+    Infer,
     Combine,
 }
 
@@ -42,6 +45,8 @@ pub struct TestHost {
     pub spills: AtomicUsize,
     pub interrupted: AtomicBool,
     pub has_taken_over: AtomicBool,
+    /// The place in `REVISIONS` of the last guess, if there has been one.
+    pub guess: Mutex<Option<usize>>,
     merges: Mutex<HashMap<usize, Windows>>,
 }
 
@@ -59,6 +64,7 @@ impl TestHost {
             spills: AtomicUsize::new(0),
             interrupted: AtomicBool::new(false),
             has_taken_over: AtomicBool::new(false),
+            guess: Mutex::default(),
             merges: Mutex::default(),
         }
     }
@@ -151,11 +157,28 @@ impl Comparator for TestHost {
         Ok(0)
     }
 
-    fn infer(&self, sample: &Keys) -> Result<Vec<i32>> {
-        Ok(if sample.is_empty() { Vec::new() } else { self.order.description().1 })
+    fn infer(&self, keys: &Keys, answers: &[Answer]) -> Result<Vec<i32>> {
+        let agrees = |compare: &dyn Fn(&[u8], &[u8]) -> Ordering| {
+            let key = |index: i32| keys.get(index as usize);
+            answers.iter().all(|&[a, b, sign]| compare(key(a), key(b)) as i32 == sign)
+        };
+        assert!(agrees(&|a, b| self.order.compare(a, b)), "the answers are the comparator's");
+        let mut guess = self.guess.lock().unwrap();
+        let Some(last) = &mut *guess else {
+            *guess = Some(0);
+            (self.hook)(Call::Infer)?;
+            return Ok(if keys.is_empty() { Vec::new() } else { self.order.description().1 });
+        };
+        if self.order != Order::Revised {
+            return Ok(Vec::new());
+        }
+        let mut later = *last + 1..REVISIONS.len();
+        *last = later.find(|&next| agrees(&REVISIONS[next].1)).expect("a guess that was wrong");
+        Ok(REVISIONS[*last].0.to_vec())
     }
 
     fn take_over(&self, _keys: &Keys) -> Result<()> {
+        assert_ne!(self.order, Order::Revised, "a revision would have been right");
         assert!(!self.has_taken_over.swap(true, SeqCst), "the host takes over once");
         Ok(())
     }

@@ -26,12 +26,25 @@ pub enum Order {
     WildcardFirst,
     /// Declared as `tail`, but `WILDCARD` equals the empty text.
     RareTie,
+    /// As `Declared`, but inferred: as the first of `REVISIONS` that the evidence leaves.
+    Revised,
 }
 
 pub const WILDCARD: &[u8] = b"\x01~";
 
+type Guess = (&'static [i32], fn(&[u8], &[u8]) -> Ordering);
+
+/// `text`, which leaves ties open; `text,fixed(8):desc`, which misplaces negative numbers; and the truth.
+pub const REVISIONS: [Guess; 3] = [
+    (&[14, 0, 1, 5, 0], |a, b| Order::Text.compare(a, b)),
+    (&[14, 0, 2, 5, 0, 0, 1, 8], |mut a, mut b| {
+        take_text(&mut a).cmp(take_text(&mut b)).then(b[..8].cmp(&a[..8]))
+    }),
+    (&[14, 0, 2, 5, 0, 1, 1, 8], |a, b| Order::Declared.compare(a, b)),
+];
+
 impl Order {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Text,
         Self::Bytes,
         Self::Int,
@@ -44,6 +57,7 @@ impl Order {
         Self::IgnoringCase,
         Self::WildcardFirst,
         Self::RareTie,
+        Self::Revised,
     ];
 
     pub fn description(self) -> (OrderSource, Vec<i32>) {
@@ -61,6 +75,7 @@ impl Order {
             Self::IgnoringCase => (Host, vec![]),
             Self::WildcardFirst => (Inferred, vec![14, 0, 1, 5, 0]),
             Self::RareTie => (Declared, vec![14, 0, 1, 8, 0, 0]),
+            Self::Revised => (Inferred, REVISIONS[0].0.to_vec()),
         }
     }
 
@@ -76,7 +91,7 @@ impl Order {
             },
             Self::Vlong => take_vlong(&mut a).cmp(&take_vlong(&mut b)),
             Self::Null => Ordering::Equal,
-            Self::Declared => {
+            Self::Declared | Self::Revised => {
                 let by_name = take_text(&mut a).cmp(take_text(&mut b));
                 by_name.then(BE::read_i64(b).cmp(&BE::read_i64(a)))
             }
@@ -121,7 +136,7 @@ impl Order {
                 key
             }
             Self::Null => Vec::new(),
-            Self::Declared => {
+            Self::Declared | Self::Revised => {
                 [&text(&string)[..], &number.to_be_bytes(), &[random.u8(..2)]].concat()
             }
             Self::Delimited => {

@@ -20,23 +20,49 @@ final class OrderChanges {
   private final TaskContext task;
   private final Logger log;
 
+  /** Null until the task has shown its sample. Native code makes one change at a time. */
+  private volatile Inference inference;
+
   OrderChanges(TaskPlan plan, TaskContext task) {
     this.plan = plan;
     this.task = task;
     log = LoggerFactory.getLogger(task.isMap ? TaskContext.MAP_LOG : TaskContext.REDUCE_LOG);
   }
 
-  /** Returns the description of the fields, which is empty if the task orders in Java. */
-  int[] infer(ByteBuffer keys, ByteBuffer ends) throws IOException {
-    Inference inference = new Inference(plan.job, plan.types, plan.order, split(keys, ends));
-    if (inference.layout == null) {
-      log.info("Spillway infers no layout, and orders in Java: {}", inference.obstacle);
-      countJavaOrder();
+  boolean awaitsSample() {
+    return plan.order.source == KeyOrder.Source.INFERRED && inference == null;
+  }
+
+  /** Returns the description of the fields, which is empty if there is no layout. */
+  int[] infer(ByteBuffer keys, ByteBuffer ends, ByteBuffer answers) throws IOException {
+    boolean isFirst = inference == null;
+    if (isFirst) {
+      inference = new Inference(plan.job, plan.types);
+    }
+    List<byte[]> shown = split(keys, ends);
+    String layout =
+        shown.isEmpty()
+            ? null
+            : inference.learn(shown, answers.order(ByteOrder.nativeOrder()).asIntBuffer());
+    if (layout == null) {
+      // After a later call, native code has the task taken over.
+      if (isFirst) {
+        log.info(
+            "Spillway infers no layout, and orders in Java: {}",
+            shown.isEmpty()
+                ? "the task has too few keys to repay a guess"
+                : "the comparator does not order the keys field by field");
+        countJavaOrder();
+      }
       return new int[0];
     }
-    log.info("Spillway has inferred {}={}", Settings.KEY_LAYOUT, inference.layout);
-    task.countDetail(task.isMap ? "INFERRED_ORDER_TASKS" : "INFERRED_ORDER_REDUCES", 1);
-    return KeyLayout.parse(inference.layout).description();
+    if (isFirst) {
+      log.info("Spillway has inferred {}={}", Settings.KEY_LAYOUT, layout);
+      task.countDetail(task.isMap ? "INFERRED_ORDER_TASKS" : "INFERRED_ORDER_REDUCES", 1);
+    } else {
+      log.info("Later keys have revised that to {}={}", Settings.KEY_LAYOUT, layout);
+    }
+    return KeyLayout.parse(layout).description();
   }
 
   void takeOver(ByteBuffer keys, ByteBuffer ends) {

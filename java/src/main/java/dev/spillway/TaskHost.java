@@ -50,6 +50,8 @@ final class TaskHost implements Ticker {
   /** Made when it is first needed, since most tasks never compare in Java. */
   private JavaOrder order;
 
+  private OrderChanges orderChanges;
+
   private volatile boolean cancelled;
   private final AtomicInteger spillFiles = new AtomicInteger();
   private final AtomicLong bytesRead = new AtomicLong();
@@ -167,9 +169,25 @@ final class TaskHost implements Ticker {
 
   private synchronized JavaOrder order() {
     if (order == null) {
-      order = new JavaOrder(plan.order.comparator, this, task.isMap);
+      order = new JavaOrder(plan.order.comparator, this::tickWhileComparing, task.isMap);
     }
     return order;
+  }
+
+  /** The sample is sorted in {@code collect}, which in stock does not fail on an interrupt. */
+  private void tickWhileComparing() throws IOException {
+    if (Thread.currentThread().isInterrupted() && orderChanges().awaitsSample()) {
+      task.reporter.progress();
+    } else {
+      tick();
+    }
+  }
+
+  private synchronized OrderChanges orderChanges() {
+    if (orderChanges == null) {
+      orderChanges = new OrderChanges(plan, task);
+    }
+    return orderChanges;
   }
 
   void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
@@ -189,12 +207,12 @@ final class TaskHost implements Ticker {
     return order().merge(number, run, keys, ends, winners);
   }
 
-  int[] infer(ByteBuffer keys, ByteBuffer ends) throws IOException {
-    return new OrderChanges(plan, task).infer(keys, ends);
+  int[] infer(ByteBuffer keys, ByteBuffer ends, ByteBuffer answers) throws IOException {
+    return orderChanges().infer(keys, ends, answers);
   }
 
   void takeOver(ByteBuffer keys, ByteBuffer ends) {
-    new OrderChanges(plan, task).takeOver(keys, ends);
+    orderChanges().takeOver(keys, ends);
   }
 
   void combine(long stream) throws IOException {

@@ -24,9 +24,12 @@ import dev.spillway.rig.TaskLog;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.examples.SecondarySort;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.DataInputBuffer;
@@ -47,18 +50,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Orders that nobody has declared. */
 class InferenceTest {
-  private static final String INFERRED = "Spillway has inferred spillway.key.layout=";
-  private static final String HANDED_OVER = "not in the order of the inferred layout";
+  static final String INFERRED = "Spillway has inferred spillway.key.layout=";
+  static final String REVISED = "have revised that to spillway.key.layout=";
+  static final String HANDED_OVER = "not in the order of the inferred layout";
 
   /** Enough of the shortest keys to fill the sample of a 1 MB buffer, and to spill. */
-  private static final int RECORDS = 30_000;
+  static final int RECORDS = 30_000;
 
-  /** Returns the layout in the task's log. */
-  private static String assertNative(JobConf job, Feed feed) throws Exception {
+  /** Returns the last layout in the task's log. */
+  static String assertNative(JobConf job, Feed feed) throws Exception {
     try (TaskLog log = new TaskLog()) {
       assertEquals(0, Agreement.withModel(job, feed).javaOrderTasks, log::toString);
-      return log.toString().split(INFERRED)[1].split("\\s")[0];
+      List<String> layouts = layoutsIn(log.toString());
+      return layouts.get(layouts.size() - 1);
     }
+  }
+
+  /** The inferred layout and its revisions, of a task that has kept a native order. */
+  static List<String> layoutsIn(String log) {
+    assertTrue(log.contains(INFERRED) && !log.contains(HANDED_OVER), log);
+    return Stream.of(log.split(INFERRED + "|" + REVISED))
+        .skip(1)
+        .map(rest -> rest.split("\\s")[0])
+        .collect(Collectors.toList());
   }
 
   private static void assertInJava(JobConf job, Feed feed, String... logged) throws Exception {
@@ -69,7 +83,7 @@ class InferenceTest {
   }
 
   /** Returns the reducer's log. */
-  private static String reduce(MapOutputs maps, String... settings) throws Exception {
+  static String reduce(MapOutputs maps, String... settings) throws Exception {
     try (ReduceTaskRig rig = new ReduceTaskRig(maps, settings);
         TaskLog log = new TaskLog()) {
       Agreement.withStocksMerge(rig, maps);
@@ -279,7 +293,7 @@ class InferenceTest {
   }
 
   @Test
-  void probesThatThrowStayUnseenAndLeaveNoTrace() throws Exception {
+  void aRegisteredComparatorThatBreaksOnOtherKeysSeesNone() throws Exception {
     Touchy key = new Touchy();
     Feed feed =
         Feed.of(
@@ -293,7 +307,7 @@ class InferenceTest {
       assertEquals("long:desc", assertNative(Outcome.job(Touchy.class, 2), feed));
       assertFalse(log.toString().matches("(?s).*(WARN|ERROR|Exception).*"), log::toString);
     }
-    assertTrue(Touchy.REFUSALS.get() > 1);
+    assertEquals(0, Touchy.REFUSALS.get());
   }
 
   /** An order for the sample, and then for nothing. */
@@ -374,7 +388,7 @@ class InferenceTest {
   }
 
   @Test
-  void noProbeHasAKeyTakeItsDataForALength() throws Exception {
+  void noKeyTakesItsDataForALength() throws Exception {
     Counted key = new Counted();
     Function<Random, Object> keys =
         random -> {

@@ -1,19 +1,9 @@
 package dev.spillway.internal.key;
 
-import dev.spillway.internal.key.Reading.Call;
-import java.io.IOException;
-import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
-import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.WritableUtils;
 
-/** A layout's types as inference needs them: how each orders values, and values to probe with. */
+/** A layout's types, and how each orders serialized values. */
 enum FieldType {
   BOOLEAN,
   SIGNED,
@@ -28,18 +18,8 @@ enum FieldType {
   UTF,
   TAIL;
 
-  /** They are small, since the job's code may take one for a size and allocate that much. */
-  private static final int[] NUMBERS = {-256, -1, 0, 1, 256};
-
-  /** These are not positive for the same reason: their bits would make large integers. */
-  private static final double[] REALS = {-2.5, -1, 0};
-
-  /** The last two are in one order as UTF-8, and in the other as UTF-16. */
-  private static final String[] STRINGS = {"B", "a", "ab", "b", "\u00e9", "\uff5e", "\ud83d\ude00"};
-
-  /** Its name in a layout, for a field with values such as {@code like}. */
-  String nameFor(Reading like) {
-    int width = like.length();
+  /** Its name in a layout, for values of {@code width} bytes. */
+  String nameFor(int width) {
     switch (this) {
       case SIGNED:
         return width == 1 ? "byte" : width == 2 ? "short" : width == 4 ? "int" : "long";
@@ -52,125 +32,83 @@ enum FieldType {
     }
   }
 
-  /** An object whose natural order is that of the value. */
-  Comparable<?> decode(Reading value) {
-    byte[] bytes = value.bytes;
+  int compare(byte[] first, int start, int end, byte[] second, int secondStart, int secondEnd) {
+    if (this == SIGNED || this == REAL || this == VLONG || this == ZIGZAG) {
+      return Long.compare(number(first, start, end), number(second, secondStart, secondEnd));
+    }
+    int at = start + header(first, start);
+    int secondAt = secondStart + header(second, secondStart);
+    for (; at < end && secondAt < secondEnd; at++, secondAt++) {
+      if (first[at] != second[secondAt]) {
+        return weight(first[at]) - weight(second[secondAt]);
+      }
+    }
+    return (end - at) - (secondEnd - secondAt);
+  }
+
+  /** A number that is in the value's order. For an integer type it is the value. */
+  long number(byte[] bytes, int start, int end) {
     switch (this) {
       case SIGNED:
-        return new BigInteger(bytes).longValue();
+        int unused = Long.SIZE - Byte.SIZE * (end - start);
+        return unsigned(bytes, start, end) << unused >> unused;
       case REAL:
-        ByteBuffer real = ByteBuffer.wrap(bytes);
-        return bytes.length == Float.BYTES ? (double) real.getFloat() : real.getDouble();
+        long raw = unsigned(bytes, start, end);
+        boolean isFloat = end - start == Float.BYTES;
+        long real =
+            Double.doubleToLongBits(
+                isFloat ? Float.intBitsToFloat((int) raw) : Double.longBitsToDouble(raw));
+        return real < 0 ? real ^ Long.MAX_VALUE : real;
       case VLONG:
-        return vlong(bytes);
+        if (end - start == 1) {
+          return bytes[start];
+        }
+        long magnitude = unsigned(bytes, start + 1, end);
+        return WritableUtils.isNegativeVInt(bytes[start]) ? ~magnitude : magnitude;
       case ZIGZAG:
         long bits = 0;
-        for (int at = 0; at < bytes.length; at++) {
-          bits |= (bytes[at] & 0x7fL) << 7 * at;
+        for (int at = start; at < end; at++) {
+          bits |= (bytes[at] & 0x7fL) << 7 * (at - start);
         }
         return bits >>> 1 ^ -(bits & 1);
+      default:
+        return unsigned(bytes, start, end);
+    }
+  }
+
+  private static long unsigned(byte[] bytes, int start, int end) {
+    long bits = 0;
+    for (int at = start; at < end; at++) {
+      bits = bits << Byte.SIZE | bytes[at] & 0xff;
+    }
+    return bits;
+  }
+
+  /** The size of the length before a string that starts at {@code start}. */
+  private int header(byte[] bytes, int start) {
+    switch (this) {
       case TEXT:
       case TEXT_UTF16:
-        return string(bytes, WritableUtils.decodeVIntSize(bytes[0]));
+        return WritableUtils.decodeVIntSize(bytes[start]);
       case BYTES:
       case BYTES_UTF16:
-        return string(bytes, Integer.BYTES);
+        return Integer.BYTES;
       case UTF:
-        return string(bytes, Short.BYTES).replace("\u00c0\u0080", "\0");
+        return Short.BYTES;
       default:
-        return string(bytes, 0);
+        return 0;
     }
   }
 
-  static long vlong(byte[] bytes) {
-    if (bytes.length == 1) {
-      return bytes[0];
+  /** The place of the first byte in which a string differs from another. */
+  private int weight(byte signed) {
+    int value = signed & 0xff;
+    if (this == UTF && value == 0xc0) {
+      // Modified UTF-8 starts the character 0 so.
+      return 0;
     }
-    long bits = new BigInteger(1, Arrays.copyOfRange(bytes, 1, bytes.length)).longValue();
-    return WritableUtils.isNegativeVInt(bytes[0]) ? ~bits : bits;
-  }
-
-  private String string(byte[] bytes, int header) {
+    // In UTF-16 the characters from U+E000 to U+FFFF follow those that take surrogates.
     boolean isUtf16 = this == TEXT_UTF16 || this == BYTES_UTF16;
-    Charset charset = isUtf16 ? StandardCharsets.UTF_8 : StandardCharsets.ISO_8859_1;
-    return new String(bytes, header, bytes.length - header, charset);
-  }
-
-  /** Values that tell this type's order from those of others, for a field such as {@code like}. */
-  List<Reading> probes(Reading like) throws IOException {
-    List<Reading> probes = new ArrayList<>();
-    switch (this) {
-      case BOOLEAN:
-        probes.add(new Reading(new byte[] {0}, like.calls));
-        probes.add(new Reading(new byte[] {1}, like.calls));
-        break;
-      case SIGNED:
-      case FIXED:
-        for (int number : NUMBERS) {
-          probes.add(bigEndian(number, like));
-        }
-        break;
-      case REAL:
-        for (double real : REALS) {
-          boolean isFloat = like.length() == Float.BYTES;
-          probes.add(
-              bigEndian(
-                  isFloat ? Float.floatToIntBits((float) real) : Double.doubleToLongBits(real),
-                  like));
-        }
-        break;
-      case VLONG:
-      case ZIGZAG:
-        for (int number : NUMBERS) {
-          probes.add(variable(number));
-        }
-        break;
-      case TAIL:
-        break;
-      default:
-        for (String string : STRINGS) {
-          probes.add(withLength(string));
-        }
-    }
-    return probes;
-  }
-
-  private static Reading bigEndian(long number, Reading like) {
-    byte[] bytes = new byte[like.length()];
-    for (int at = bytes.length - 1; at >= 0; at--, number >>= Byte.SIZE) {
-      bytes[at] = (byte) number;
-    }
-    return new Reading(bytes, like.calls);
-  }
-
-  /** A number of this type, which is {@link #VLONG} or {@link #ZIGZAG}. */
-  Reading variable(int number) throws IOException {
-    DataOutputBuffer out = new DataOutputBuffer();
-    if (this == VLONG) {
-      WritableUtils.writeVInt(out, number);
-    } else {
-      int bits = number << 1 ^ number >> 31;
-      for (; bits > 0x7f; bits >>>= 7) {
-        out.write(bits | 0x80);
-      }
-      out.write(bits);
-    }
-    return Reading.byteByByte(Arrays.copyOf(out.getData(), out.getLength()));
-  }
-
-  private Reading withLength(String string) throws IOException {
-    if (this == UTF) {
-      DataOutputBuffer out = new DataOutputBuffer();
-      out.writeUTF(string);
-      byte[] bytes = Arrays.copyOfRange(out.getData(), Short.BYTES, out.getLength());
-      return Reading.inOneCall(Call.SHORT, new byte[] {0, (byte) bytes.length})
-          .then(Reading.inOneCall(Call.BLOCK, bytes));
-    }
-    byte[] bytes = string.getBytes(StandardCharsets.UTF_8);
-    Reading length =
-        this == TEXT || this == TEXT_UTF16
-            ? VLONG.variable(bytes.length)
-            : Reading.inOneCall(Call.INT, new byte[] {0, 0, 0, (byte) bytes.length});
-    return length.then(Reading.inOneCall(Call.BLOCK, bytes));
+    return isUtf16 && (value == 0xee || value == 0xef) ? value + 0x100 : value;
   }
 }

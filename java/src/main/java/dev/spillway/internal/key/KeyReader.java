@@ -8,7 +8,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ReflectionUtils;
@@ -28,38 +27,20 @@ final class KeyReader {
   }
 
   Reading read(byte[] key) {
-    Recorder in = new Recorder(key, null, Integer.MAX_VALUE);
-    return reads(in) ? new Reading(key, in.calls) : Reading.inOneCall(Call.NONE, key);
-  }
-
-  /** Whether a made-up key is read as expected. Reading stops at the first other call. */
-  boolean accepts(Reading probe) {
-    if (probe.callAt(0) == Call.NONE) {
-      return true;
-    }
-    // After a changed count, the key may take some large number for a length and allocate that
-    // much.
-    Recorder trial = new Recorder(probe.bytes, probe.calls, probe.length() + 1);
-    if (!reads(trial) && trial.hasRefused) {
-      return false;
-    }
-    Recorder in = new Recorder(probe.bytes, probe.calls, Integer.MAX_VALUE);
-    return reads(in) && Arrays.equals(in.calls, probe.calls);
-  }
-
-  private boolean reads(Recorder in) {
     if (keyClass == null) {
-      return false;
+      return Reading.unwatched(key);
     }
+    Recorder in = new Recorder(key);
     try {
       ReflectionUtils.newInstance(keyClass, job).readFields(in);
-    } catch (Throwable unseen) {
-      return false;
+    } catch (Exception | LinkageError | AssertionError unwatchable) {
+      // The key may need Hadoop's own input, and stock may never read it in this task.
+      return Reading.unwatched(key);
     }
     if (in.bytes.hasRemaining()) {
       in.calls[in.bytes.position()] = Call.NONE;
     }
-    return true;
+    return new Reading(key, in.calls);
   }
 
   /** It is a stream too, as every {@code DataInput} that Hadoop gives a key is. */
@@ -67,29 +48,17 @@ final class KeyReader {
     final ByteBuffer bytes;
     final Call[] calls;
 
-    /** Null if any calls will do. */
-    private final Call[] expected;
-
-    /** It gives the key no larger one. */
-    private final int largestInt;
-
-    boolean hasRefused;
-
-    Recorder(byte[] key, Call[] expected, int largestInt) {
-      this.largestInt = largestInt;
+    Recorder(byte[] key) {
       bytes = ByteBuffer.wrap(key);
       calls = new Call[key.length];
-      this.expected = expected;
     }
 
     private ByteBuffer note(Call call, int length) throws EOFException {
-      int at = bytes.position();
-      if (length > bytes.remaining() || length > 0 && expected != null && expected[at] != call) {
-        hasRefused = true;
+      if (length > bytes.remaining()) {
         throw new EOFException();
       }
       if (length > 0) {
-        calls[at] = call;
+        calls[bytes.position()] = call;
       }
       return bytes;
     }
@@ -160,7 +129,7 @@ final class KeyReader {
 
     @Override
     public int readInt() throws IOException {
-      return Math.min(largestInt, note(Call.INT, Integer.BYTES).getInt());
+      return note(Call.INT, Integer.BYTES).getInt();
     }
 
     @Override

@@ -1,8 +1,6 @@
 package dev.spillway.internal.key;
 
-import java.util.Arrays;
-
-/** Bytes of a key, with the calls in which the key's {@code readFields} takes them. */
+/** One of the job's keys, with the calls in which its {@code readFields} has taken its bytes. */
 final class Reading {
   /** A method of {@code DataInput}. */
   enum Call {
@@ -18,57 +16,42 @@ final class Reading {
     NONE
   }
 
-  static final Reading EMPTY = new Reading(new byte[0], new Call[0]);
-
   final byte[] bytes;
 
-  /** For each byte, the call that starts there, or null. */
-  final Call[] calls;
+  /** For each byte, the call that starts there, or null. Null itself if the key was not watched. */
+  private final Call[] calls;
 
   Reading(byte[] bytes, Call[] calls) {
     this.bytes = bytes;
     this.calls = calls;
   }
 
-  static Reading inOneCall(Call call, byte[] bytes) {
-    Call[] calls = new Call[bytes.length];
-    Arrays.fill(calls, 0, Math.min(1, calls.length), call);
-    return new Reading(bytes, calls);
+  static Reading unwatched(byte[] bytes) {
+    return new Reading(bytes, null);
   }
 
-  static Reading byteByByte(byte... bytes) {
-    Call[] calls = new Call[bytes.length];
-    Arrays.fill(calls, Call.BYTE);
-    return new Reading(bytes, calls);
+  boolean isWatched() {
+    return calls != null;
   }
 
-  int length() {
-    return bytes.length;
-  }
-
-  /** Null at the end. */
+  /** Of a watched key; null at its end. */
   Call callAt(int at) {
     return at < calls.length ? calls[at] : null;
   }
 
-  /** Where the call that starts at {@code at} ends. */
-  int endOfCall(int at) {
+  /** The number of bytes that the call at {@code at} of a watched key has taken. */
+  int widthOfCall(int at) {
     int end = at + 1;
     while (end < calls.length && calls[end] == null) {
       end++;
     }
-    return end;
+    return end - at;
   }
 
-  Reading slice(int start, int end) {
-    return new Reading(
-        Arrays.copyOfRange(bytes, start, end), Arrays.copyOfRange(calls, start, end));
-  }
-
-  Reading then(Reading next) {
-    Reading both = slice(0, length() + next.length());
-    System.arraycopy(next.bytes, 0, both.bytes, length(), next.length());
-    System.arraycopy(next.calls, 0, both.calls, length(), next.length());
-    return both;
+  /** Whether {@code call} may have taken {@code width} bytes from {@code at} on. */
+  boolean allows(Call call, int at, long width) {
+    return width > 0
+        && width <= bytes.length - at
+        && (calls == null || calls[at] == call && widthOfCall(at) == width);
   }
 }

@@ -1,0 +1,154 @@
+package dev.spillway.internal.key;
+
+import dev.spillway.internal.key.Reading.Call;
+import dev.spillway.internal.key.SampledField.Condition;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.io.WritableUtils;
+
+/**
+ * Finds what may come next in all of the keys. There can be several answers: a small number takes
+ * one byte in any encoding, and an empty string looks like a 0.
+ */
+final class NextField {
+  private static final int NO_FIT = -1;
+
+  /** What {@code zigzag} takes at most. */
+  private static final int LONGEST_VARINT = 10;
+
+  private final Reading[] keys;
+  private final int[] starts;
+  private final Condition condition;
+
+  private final List<SampledField> strings = new ArrayList<>();
+  private final List<SampledField> numbers = new ArrayList<>();
+  private final List<SampledField> emptyStrings = new ArrayList<>();
+
+  private NextField(Reading[] keys, int[] starts, Condition condition) {
+    this.keys = keys;
+    this.starts = starts;
+    this.condition = condition;
+  }
+
+  /** The fields that may be at {@code starts}, the likeliest first. The condition may be null. */
+  static List<SampledField> candidates(Reading[] keys, int[] starts, Condition condition) {
+    NextField next = new NextField(keys, starts, condition);
+    int watched = 0;
+    while (watched < keys.length && !(keys[watched].isWatched() && next.isIn(watched))) {
+      watched++;
+    }
+    if (watched < keys.length) {
+      Call call = keys[watched].callAt(starts[watched]);
+      if (call != null && call != Call.NONE) {
+        next.addReadBy(call, keys[watched].widthOfCall(starts[watched]));
+      }
+    } else {
+      // Only keys that came after the sample have this field.
+      next.addReadBy(Call.LONG, Long.BYTES);
+      next.addReadBy(Call.INT, Integer.BYTES);
+      next.addReadBy(Call.SHORT, Short.BYTES);
+      next.addReadBy(Call.BYTE, Byte.BYTES);
+    }
+    List<SampledField> all = new ArrayList<>(next.strings);
+    all.addAll(next.numbers);
+    all.addAll(next.emptyStrings);
+    return all;
+  }
+
+  private boolean isIn(int key) {
+    return condition == null || condition.holds(key);
+  }
+
+  /** Adds the fields whose reading starts with {@code call}, which takes {@code width} bytes. */
+  private void addReadBy(Call call, int width) {
+    SampledField fixed = parse(call, width, FieldType.FIXED);
+    if (fixed == null) {
+      return;
+    }
+    FieldType[] types = typesOf(call, width);
+    if (call == Call.BYTE) {
+      addString(call, width, FieldType.TEXT, FieldType.TEXT_UTF16);
+      // A vint of one byte is in the order of a byte, but a varint is not.
+      addIfLonger(parse(call, width, FieldType.VLONG), fixed);
+      SampledField zigzag = parse(call, width, FieldType.ZIGZAG);
+      if (zigzag != null && !addIfLonger(zigzag, fixed)) {
+        types = new FieldType[] {FieldType.SIGNED, FieldType.ZIGZAG};
+      }
+    } else if (call == Call.SHORT) {
+      addString(call, width, FieldType.UTF);
+    } else if (call == Call.INT) {
+      addString(call, width, FieldType.BYTES, FieldType.BYTES_UTF16);
+    }
+    numbers.add(fixed.withTypes(types));
+  }
+
+  private boolean addIfLonger(SampledField number, SampledField oneByte) {
+    return number != null && !Arrays.equals(number.ends, oneByte.ends) && numbers.add(number);
+  }
+
+  private void addString(Call call, int width, FieldType... types) {
+    SampledField string = parse(call, width, types[0]);
+    if (string != null) {
+      (string.width() > width ? strings : emptyStrings).add(string.withTypes(types));
+    }
+  }
+
+  private static FieldType[] typesOf(Call call, int width) {
+    if (call == Call.BOOLEAN) {
+      return new FieldType[] {FieldType.BOOLEAN};
+    } else if (call == Call.FLOAT || call == Call.DOUBLE) {
+      return new FieldType[] {FieldType.REAL, FieldType.SIGNED, FieldType.FIXED};
+    } else if (width == Integer.BYTES || width == Long.BYTES) {
+      return new FieldType[] {FieldType.SIGNED, FieldType.FIXED, FieldType.REAL};
+    }
+    return width <= Short.BYTES
+        ? new FieldType[] {FieldType.SIGNED, FieldType.FIXED}
+        : new FieldType[] {FieldType.FIXED};
+  }
+
+  /** Returns null unless each key that has the field has a value of {@code type} there. */
+  private SampledField parse(Call call, int width, FieldType type) {
+    int[] ends = starts.clone();
+    for (int key = 0; key < keys.length; key++) {
+      if (isIn(key)) {
+        boolean begins = keys[key].allows(call, starts[key], width);
+        ends[key] = begins ? endOf(type, keys[key], starts[key], width) : NO_FIT;
+        if (ends[key] == NO_FIT) {
+          return null;
+        }
+      }
+    }
+    return new SampledField(keys, starts, ends, condition, type);
+  }
+
+  private static int endOf(FieldType type, Reading key, int start, int width) {
+    int end = start;
+    switch (type) {
+      case FIXED:
+        return start + width;
+      case VLONG:
+        for (; end < start + WritableUtils.decodeVIntSize(key.bytes[start]); end++) {
+          if (!key.allows(Call.BYTE, end, 1)) {
+            return NO_FIT;
+          }
+        }
+        return end;
+      case ZIGZAG:
+        while (end < start + LONGEST_VARINT && key.allows(Call.BYTE, end, 1)) {
+          if (key.bytes[end++] >= 0) {
+            return end;
+          }
+        }
+        return NO_FIT;
+      default:
+        FieldType header = type == FieldType.TEXT ? FieldType.VLONG : FieldType.FIXED;
+        int body = endOf(header, key, start, width);
+        if (body == NO_FIT) {
+          return NO_FIT;
+        }
+        long length = header.number(key.bytes, start, body);
+        return length == 0 || key.allows(Call.BLOCK, body, length) ? body + (int) length : NO_FIT;
+    }
+  }
+}
