@@ -32,8 +32,8 @@ pub mod testing {
     pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource};
     pub use crate::error::{Error, Result};
     pub use crate::host::{
-        Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Host,
-        Keys, Progress, SegmentInput, Work,
+        Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters,
+        Host, Keys, Progress, SegmentInput, Work,
     };
     pub use crate::memory::ByteBuf;
     pub use crate::merge::MergeLimits;

@@ -16,8 +16,8 @@ use super::config::read_ints;
 use super::guard::take_exception;
 use crate::error::{Error, Result};
 use crate::host::{
-    Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Keys,
-    Progress, Work,
+    Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters,
+    Keys, Progress, Work,
 };
 use crate::memory::{ByteBuf, reserve};
 

@@ -62,12 +62,7 @@ impl Interner {
     }
 
     /// Adds whole records within `allowance`, and returns how many bytes of `batch` it took.
-    pub fn add(
-        &mut self,
-        batch: &[u8],
-        store: &mut Store,
-        allowance: usize,
-    ) -> Result<usize> {
+    pub fn add(&mut self, batch: &[u8], store: &mut Store, allowance: usize) -> Result<usize> {
         if let Mode::Grouped { .. } = self.mode {
             // An item is no longer than its record.
             self.log.reserve(self.log_len + batch.len().min(allowance) + SLACK)?;

@@ -66,7 +66,16 @@ impl Store {
         let (region, partition_counts) =
             (Region::growing_to(capacity)?, zeroed(partitions as usize)?);
         let (field, has_misfit, sort_key, staging) = Default::default();
-        Ok(Self { region, len: 0, count: 0, partition_counts, field, has_misfit, sort_key, staging })
+        Ok(Self {
+            region,
+            len: 0,
+            count: 0,
+            partition_counts,
+            field,
+            has_misfit,
+            sort_key,
+            staging,
+        })
     }
 
     /// Decides whether the records of an empty store get sort keys, and which.
@@ -130,11 +139,7 @@ impl Store {
     }
 
     /// Adds whole records within `allowance`, and returns how many bytes of `batch` it took.
-    pub(super) fn add(
-        &mut self,
-        batch: &[u8],
-        allowance: usize,
-    ) -> Result<usize> {
+    pub(super) fn add(&mut self, batch: &[u8], allowance: usize) -> Result<usize> {
         if self.region.len() < allowance {
             self.region.resize(allowance)?;
         }
@@ -163,11 +168,7 @@ impl Store {
 
     /// Builds the sort key of the next record, and returns the room that it needs.
     #[inline(always)]
-    pub(super) fn prepare_sort_key(
-        &mut self,
-        batch: &[u8],
-        record: Record,
-    ) -> Result<usize> {
+    pub(super) fn prepare_sort_key(&mut self, batch: &[u8], record: Record) -> Result<usize> {
         let Some(field) = &self.field else { return Ok(0) };
         self.sort_key.clear();
         self.has_misfit |= !field.encode_record(batch, record, &mut self.sort_key)?;

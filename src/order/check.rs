@@ -132,7 +132,8 @@ impl Check {
         let (mut evidence, mut next) = (Evidence::default(), Some(first));
         while let Some(index) = next {
             let is_tie = matches!(self.expected[index], Expected::Equal);
-            self.verdict = self.verdict.max(if is_tie { Verdict::OpenTies } else { Verdict::Wrong });
+            self.verdict =
+                self.verdict.max(if is_tie { Verdict::OpenTies } else { Verdict::Wrong });
             let (key, following) = (self.keys.get(index), self.keys.get(index + 1));
             let is_short = key.len() + following.len() <= REPORTED_PAIR_BYTES;
             if index == first || is_short && evidence.answers.len() < REPORTED_PAIRS {

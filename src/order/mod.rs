@@ -123,7 +123,9 @@ impl KeyOrder {
     #[inline(always)]
     pub fn admit(&self, bytes: &[u8], record: Record, scratch: &mut Vec<u8>) -> Result<()> {
         match &self.screened {
-            Some(field) if !field.encode_record(bytes, record, scratch)? => self.leave_known_order(),
+            Some(field) if !field.encode_record(bytes, record, scratch)? => {
+                self.leave_known_order()
+            }
             _ => Ok(()),
         }
     }

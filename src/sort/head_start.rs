@@ -27,7 +27,8 @@ impl HeadStart {
         has_time: impl Fn() -> bool,
     ) -> Result<Option<Self>> {
         let method = &buffer.method().clone();
-        let is_native = !matches!((method, plan.order.method()), (Method::Host, _) | (_, Method::Host));
+        let is_native =
+            !matches!((method, plan.order.method()), (Method::Host, _) | (_, Method::Host));
         if buffer.mode() != Mode::Plain || !is_native || !has_time() {
             return Ok(None);
         }

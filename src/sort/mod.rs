@@ -130,11 +130,7 @@ trait Sorter<'a>: Send {
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
 /// their ends.
-fn distribute(
-    parts: &mut StoreParts<'_>,
-    method: &Method,
-    middle: usize,
-) -> Result<RecordSizes> {
+fn distribute(parts: &mut StoreParts<'_>, method: &Method, middle: usize) -> Result<RecordSizes> {
     let keys = place_of_sort_keys(method);
     counts_to_starts(parts.partition_counts);
     let flip =

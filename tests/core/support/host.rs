@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use spillway::testing::{
-    Answer, ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter, FilterKind,
-    Filters, Keys, Progress, Result, Work,
+    Answer, ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter,
+    FilterKind, Filters, Keys, Progress, Result, Work,
 };
 use tempfile::TempDir;
 

@@ -186,7 +186,7 @@ class InferenceTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NULL")
   void aGuessThatTurnsWrongLate(LateKeys late) throws Exception {
     Feed usual = Feed.of(RECORDS, 2, LateKeys::usual);
     Feed feed = usual.then(Feed.ofKeys(late.rareKeys())).then(usual);
@@ -228,7 +228,7 @@ class InferenceTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NULL")
   void aReducersGuessThatTurnsWrongLate(LateKeys late) throws Exception {
     JobConf job = late.job(1);
     try (MapOutputs maps = new MapOutputs(job).add(2, 8000, LateKeys::usual).repeatUpTo(20)) {
@@ -242,6 +242,28 @@ class InferenceTest {
       job.setCombinerClass(OldApiSum.class);
       assertContains(
           reduce(maps, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, "2000000"), INFERRED, HANDED_OVER);
+    }
+  }
+
+  /** Unlike the other late keys, it is where a layout puts it. */
+  @Test
+  void aLateNullLeavesTheOrderNativeOnBothSides() throws Exception {
+    Object[] rare = LateKeys.NULL.rareKeys();
+    Feed usual = Feed.of(RECORDS, 2, LateKeys::usual);
+    Feed feed = usual.then(Feed.ofKeys(rare)).then(usual);
+    JobConf job = LateKeys.NULL.job(2);
+    assertEquals("boolean,utf", assertNative(job, feed));
+    job.set(MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());
+    assertEquals("boolean,utf", assertNative(job, feed));
+    job = LateKeys.NULL.job(1);
+    try (MapOutputs maps = new MapOutputs(job).add(2, 8000, LateKeys::usual).repeatUpTo(20)) {
+      for (Object key : rare) {
+        maps.add(MapTaskRig.STOCK, Feed.ofKeys(key));
+      }
+      assertEquals("boolean,utf", layoutsIn(reduce(maps)).get(0));
+      job.setCombinerClass(OldApiSum.class);
+      String log = reduce(maps, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, "2000000");
+      assertEquals("boolean,utf", layoutsIn(log).get(0));
     }
   }
 
@@ -396,8 +418,7 @@ class InferenceTest {
           return key;
         };
     assertEquals(
-        "int:skip,int:skip,int",
-        assertNative(Outcome.job(Counted.class, 2), Feed.of(RECORDS, 2, keys)));
+        "int,int:skip,int", assertNative(Outcome.job(Counted.class, 2), Feed.of(RECORDS, 2, keys)));
     assertTrue(Counted.LONGEST.get() < 1000);
   }
 

@@ -127,7 +127,7 @@ class RevisionTest {
             .thenComparing(event -> event.count)
             .thenComparing(event -> event.place, Comparator.nullsFirst(Comparator.naturalOrder()))
             .thenComparing(event -> event.note)
-            .thenComparing(event -> event.name)
+            .thenComparing(event -> event.name, Comparator.nullsFirst(Comparator.naturalOrder()))
             .thenComparing(event -> event.id, Integer::compareUnsigned);
 
     private int day = 7;
@@ -154,7 +154,10 @@ class RevisionTest {
         out.writeLong(place);
       }
       out.writeUTF(note);
-      Text.writeString(out, name);
+      out.writeBoolean(name == null);
+      if (name != null) {
+        Text.writeString(out, name);
+      }
       out.writeInt(id);
     }
 
@@ -164,7 +167,7 @@ class RevisionTest {
       count = WritableUtils.readVInt(in);
       place = in.readBoolean() ? in.readLong() : null;
       note = in.readUTF();
-      name = Text.readString(in);
+      name = in.readBoolean() ? null : Text.readString(in);
       id = in.readInt();
     }
 
@@ -177,8 +180,9 @@ class RevisionTest {
   enum Surprise {
     A_FIELD_THAT_NEVER_VARIED("int:desc", (event, random) -> event.day = random.nextInt(9)),
     A_LARGE_VINT("vlong", (event, random) -> event.count = random.nextInt(100_000)),
-    A_FIELD_THAT_WAS_NEVER_THERE("long:if", (event, random) -> event.place = random.nextLong()),
+    A_FIELD_THAT_WAS_NEVER_THERE("long:if", (event, random) -> event.place = random.nextInt(2000) - 1000L),
     A_STRING_THAT_WAS_ALWAYS_EMPTY("utf,", (event, random) -> event.note = Awkward.string(random)),
+    A_FIELD_THAT_WAS_ALWAYS_THERE("text:unless", (event, random) -> event.name = null),
     MORE_THAN_ASCII("text:utf16", (event, random) -> event.name = Awkward.string(random)),
     A_HIGH_BIT("fixed(4)", (event, random) -> event.id = random.nextInt());
 

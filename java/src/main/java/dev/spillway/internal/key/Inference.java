@@ -21,8 +21,8 @@ public final class Inference {
   }
 
   /**
-   * Returns a layout that gives all answers so far, as {@code spillway.key.layout} takes it; or null
-   * if it finds none. Each of {@code newAnswers} is two indexes in {@code newKeys} and a sign.
+   * Returns a layout that gives all answers so far, as {@code spillway.key.layout} takes it; or
+   * null if it finds none. Each of {@code newAnswers} is two indexes in {@code newKeys} and a sign.
    *
    * <p>Only the first call runs the job's code, since later ones may come on any thread.
    */

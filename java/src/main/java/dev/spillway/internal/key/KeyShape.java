@@ -9,38 +9,41 @@ final class KeyShape {
   /** Each flag and each doubtful byte multiplies those ways, so the search is bounded. */
   private static final int MAX_STEPS = 400;
 
+  /** What a search tries. Each finds more layouts that fit by chance than the one before. */
+  private enum Search {
+    /** Fields that {@code readFields} has shown, up to each key's end. */
+    WATCHED_FIELDS,
+    /** The comparator may take the whole key as bytes. */
+    ONLY_A_TAIL,
+    /** It may take the rest so, or the rest may have no layout and not count. */
+    WATCHED_FIELDS_AND_A_TAIL,
+    /** Also optional fields that only keys after the sample have. */
+    UNWATCHED_FIELDS
+  }
+
   private final Reading[] keys;
   private final List<Answer> answers;
+  private final Search search;
   private final List<SampledField> fields = new ArrayList<>();
   private int steps;
   private String layout;
 
-  /** The fields that have taken the most of the keys' bytes, and how many those are. */
-  private List<SampledField> furthest = new ArrayList<>();
-
-  private long furthestBytes;
-
-  private KeyShape(Reading[] keys, List<Answer> answers) {
+  private KeyShape(Reading[] keys, List<Answer> answers, Search search) {
     this.keys = keys;
     this.answers = answers;
+    this.search = search;
   }
 
   /** Returns null if it finds none. */
   static String layoutOf(Reading[] keys, List<Answer> answers) {
-    KeyShape shape = new KeyShape(keys, answers);
-    boolean isWatched = false;
-    for (Reading key : keys) {
-      isWatched |= key.isWatched();
+    for (Search search : Search.values()) {
+      KeyShape shape = new KeyShape(keys, answers, search);
+      int[] starts = new int[keys.length];
+      if (search == Search.ONLY_A_TAIL ? shape.fitsWithTail(starts) : shape.parseRest(starts)) {
+        return shape.layout;
+      }
     }
-    if (isWatched && shape.parseRest(new int[keys.length])) {
-      return shape.layout;
-    }
-    // The comparator may take the rest of the key, or all of it, as bytes.
-    boolean fits = shape.fitsWithTail(shape.furthest.size());
-    for (int count = 0; count < shape.furthest.size() && !fits; count++) {
-      fits = shape.fitsWithTail(count);
-    }
-    return shape.layout;
+    return null;
   }
 
   private boolean fits(List<SampledField> whole) {
@@ -48,29 +51,23 @@ final class KeyShape {
     return layout != null;
   }
 
-  private boolean fitsWithTail(int count) {
-    List<SampledField> whole = new ArrayList<>(furthest.subList(0, count));
-    SampledField tail =
-        SampledField.tail(keys, count == 0 ? new int[keys.length] : whole.get(count - 1).ends);
-    if (!tail.isEmpty()) {
-      whole.add(tail);
-    }
+  private boolean fitsWithTail(int[] starts) {
+    List<SampledField> whole = new ArrayList<>(fields);
+    whole.add(SampledField.tail(keys, starts));
     return fits(whole);
   }
 
   /** Whether some fields from {@code starts} on take each key to its end, and fit. */
   private boolean parseRest(int[] starts) {
-    long taken = 0;
     boolean hasEnded = true;
     for (int key = 0; key < keys.length; key++) {
-      taken += starts[key];
       hasEnded &= starts[key] == keys[key].bytes.length;
     }
-    if (taken > furthestBytes) {
-      furthest = new ArrayList<>(fields);
-      furthestBytes = taken;
+    if (hasEnded) {
+      return fits(fields);
     }
-    return hasEnded ? fits(fields) : parseNext(starts, null);
+    return parseNext(starts, null)
+        || search == Search.WATCHED_FIELDS_AND_A_TAIL && fitsWithTail(starts);
   }
 
   /** Like {@link #parseRest}, with one field or more under {@code condition} if there is one. */
@@ -79,7 +76,8 @@ final class KeyShape {
     if (++steps > MAX_STEPS || fields.size() == KeyLayout.MAX_RANKED - 1) {
       return false;
     }
-    for (SampledField field : NextField.candidates(keys, starts, condition)) {
+    boolean mayBeUnwatched = search == Search.UNWATCHED_FIELDS && condition != null;
+    for (SampledField field : NextField.candidates(keys, starts, condition, mayBeUnwatched)) {
       fields.add(field);
       if (parseRest(field.ends)
           || (condition == null ? parseAsFlag(field) : parseNext(field.ends, condition))) {

@@ -32,7 +32,8 @@ final class NextField {
   }
 
   /** The fields that may be at {@code starts}, the likeliest first. The condition may be null. */
-  static List<SampledField> candidates(Reading[] keys, int[] starts, Condition condition) {
+  static List<SampledField> candidates(
+      Reading[] keys, int[] starts, Condition condition, boolean mayBeUnwatched) {
     NextField next = new NextField(keys, starts, condition);
     int watched = 0;
     while (watched < keys.length && !(keys[watched].isWatched() && next.isIn(watched))) {
@@ -43,7 +44,7 @@ final class NextField {
       if (call != null && call != Call.NONE) {
         next.addReadBy(call, keys[watched].widthOfCall(starts[watched]));
       }
-    } else {
+    } else if (mayBeUnwatched) {
       // Only keys that came after the sample have this field.
       next.addReadBy(Call.LONG, Long.BYTES);
       next.addReadBy(Call.INT, Integer.BYTES);

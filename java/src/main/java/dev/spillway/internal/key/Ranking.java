@@ -6,8 +6,8 @@ import java.util.StringJoiner;
 
 /**
  * Finds the fields that count, and their ranks. The first is one that explains every answer whose
- * keys differ in it, the next does so for the keys that tie in the first, and so on. Taking any such
- * field leaves the rest explainable if it was before, so there is no need to go back.
+ * keys differ in it, the next does so for the keys that tie in the first, and so on. Taking any
+ * such field leaves the rest explainable if it was before, so there is no need to go back.
  */
 final class Ranking {
   private final List<SampledField> fields;

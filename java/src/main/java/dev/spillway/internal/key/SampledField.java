@@ -1,7 +1,5 @@
 package dev.spillway.internal.key;
 
-import java.util.Arrays;
-
 /** Where one field lies in each of the keys. */
 final class SampledField {
   private final Reading[] keys;
@@ -52,10 +50,6 @@ final class SampledField {
 
   boolean isIn(int key) {
     return condition == null || condition.holds(key);
-  }
-
-  boolean isEmpty() {
-    return Arrays.equals(starts, ends);
   }
 
   /** The length of its longest value. */
