@@ -33,8 +33,8 @@ pub mod testing {
     pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource, ShuffleConfig};
     pub use crate::error::{Error, Result};
     pub use crate::host::{
-        CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters, Heap,
-        Host, Keys, Piece, Progress, SegmentInput, Work,
+        Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters,
+        Heap, Host, Keys, Piece, Progress, SegmentInput, Work,
     };
     pub use crate::memory::ByteBuf;
     pub use crate::merge::MergeLimits;

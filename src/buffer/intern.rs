@@ -10,7 +10,6 @@ use super::store::{ENTRY_SIZE, SLACK, Store};
 use super::table::{Lookup, Table};
 use crate::error::{Error, Result};
 use crate::memory::{Region, prefetch};
-use crate::order::KeyOrder;
 use crate::record::batch::PARTITION_SIZE;
 use crate::record::{Record, vint};
 
@@ -63,13 +62,7 @@ impl Interner {
     }
 
     /// Adds whole records within `allowance`, and returns how many bytes of `batch` it took.
-    pub fn add(
-        &mut self,
-        batch: &[u8],
-        store: &mut Store,
-        allowance: usize,
-        order: &KeyOrder,
-    ) -> Result<usize> {
+    pub fn add(&mut self, batch: &[u8], store: &mut Store, allowance: usize) -> Result<usize> {
         if let Mode::Grouped { .. } = self.mode {
             // An item is no longer than its record.
             self.log.reserve(self.log_len + batch.len().min(allowance) + SLACK)?;
@@ -102,7 +95,7 @@ impl Interner {
                         Lookup::Free(free) => {
                             let key = record.key_in(batch);
                             cost += PARTITION_SIZE + Record::MAX_HEADER + key.len() + slot_size;
-                            cost += ENTRY_SIZE + store.prepare_sort_key(batch, record, order)?;
+                            cost += ENTRY_SIZE + store.prepare_sort_key(batch, record)?;
                             if cost > room {
                                 break 'batch;
                             }
