@@ -24,20 +24,17 @@ pub enum Error {
     Malformed(&'static str),
     #[error("internal error: panic: {0}")]
     Panic(String),
-    /// The text is stock's, which people search for.
-    #[error(
-        "Too many spill files got created, control it with mapreduce.task.spill.files.count.limit, \
-         current value: {limit}, current spill count: {count}"
-    )]
-    TooManySpills { limit: usize, count: usize },
+    /// The job has passed a limit that it has set itself.
+    #[error("{0}")]
+    Limit(String),
     /// The calling thread gave up waiting. Its records were not taken, and the task may go on.
     #[error("interrupted")]
     Interrupted,
     #[error("the task's native side is closed")]
     Closed,
-    /// Raised by the host's own code, and handed back to it unchanged.
+    /// Raised by Java's own code, and handed back to it unchanged.
     #[error("{0}")]
-    Host(Box<dyn std::error::Error + Send + Sync>),
+    Java(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {

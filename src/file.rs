@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, IoSlice, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
-use crate::monitor::Monitor;
+use crate::task::Monitor;
 
 /// Blocks that are allocated ahead, this many bytes at a time, make writing to ext4 a third faster.
 const RESERVATION: u64 = 8 << 20;
@@ -59,6 +60,21 @@ pub struct TaskFile {
     monitor: Monitor,
 }
 
+/// Bytes of a file that a writer of their own will fill.
+pub struct FilePlace {
+    path: Arc<OwnedPath>,
+    bytes: Range<u64>,
+    write_size: usize,
+    monitor: Monitor,
+}
+
+impl FilePlace {
+    pub fn open(self) -> Result<TaskFile> {
+        let file = TaskFile::reopen(self.path, self.bytes.start, self.write_size, &self.monitor)?;
+        Ok(file.expecting(self.bytes.end))
+    }
+}
+
 impl TaskFile {
     /// Writes go out `write_size` bytes at a time: the page cache is fastest on aligned blocks.
     pub fn create(
@@ -81,7 +97,7 @@ impl TaskFile {
         // The job's umask decides, not the process's.
         file.set_permissions(Permissions::from_mode(permissions))
             .map_err(|source| path.error("set the permissions of", source))?;
-        Ok(Self::at(file, path, 0, write_size, monitor))
+        Ok(Self::at(file, path, write_size, monitor))
     }
 
     /// Opens a file of this task again, to write from `start` on.
@@ -92,39 +108,42 @@ impl TaskFile {
         monitor: &Monitor,
     ) -> Result<Self> {
         let opened = OpenOptions::new().write(true).open(path.path());
-        let mut file = opened.map_err(|source| path.error("open", source))?;
-        file.seek(SeekFrom::Start(start)).map_err(|source| path.error("write", source))?;
-        Ok(Self::at(file, path, start, write_size, monitor))
+        let file = opened.map_err(|source| path.error("open", source))?;
+        let mut file = Self::at(file, path, write_size, monitor);
+        file.skip_to(start).map(|()| file)
     }
 
-    fn at(
-        file: File,
-        path: Arc<OwnedPath>,
-        start: u64,
-        write_size: usize,
-        monitor: &Monitor,
-    ) -> Self {
+    fn at(file: File, path: Arc<OwnedPath>, write_size: usize, monitor: &Monitor) -> Self {
         let (pending, expected, reserved, monitor) = (ByteBuf::default(), 0, 0, monitor.clone());
-        Self { file, path, pending, write_size, start, written: start, expected, reserved, monitor }
+        Self { file, path, pending, write_size, start: 0, written: 0, expected, reserved, monitor }
     }
 
-    /// Says about how long the file will be, so that blocks are reserved for it. A spill does without:
+    /// Says about where this writer will end, so that blocks are reserved for it. A spill does without:
     /// giving its reserved blocks back would wait for a busy disk.
     pub fn expecting(self, len: u64) -> Self {
         Self { expected: len, ..self }
     }
 
-    /// A second writer for the bytes from `start` on. This one must end there, and then `join` it.
-    pub fn split_off(&mut self, start: u64) -> Result<Self> {
-        let rest = Self::reopen(self.path.clone(), start, self.write_size, &self.monitor)?;
-        Ok(Self { expected: std::mem::replace(&mut self.expected, start), ..rest })
+    pub fn is_as_expected(&self) -> bool {
+        self.len() == self.expected
     }
 
-    pub fn join(self, rest: Self) -> Result<Self> {
-        if self.len() != rest.start {
-            return Err(Error::Malformed("first half of a file"));
+    pub fn place(&self, bytes: Range<u64>) -> FilePlace {
+        FilePlace {
+            path: self.path.clone(),
+            bytes,
+            write_size: self.write_size,
+            monitor: self.monitor.clone(),
         }
-        self.close().map(|_| rest)
+    }
+
+    /// Has a writer that has written nothing begin at `start`.
+    pub fn skip_to(&mut self, start: u64) -> Result<()> {
+        self.file
+            .seek(SeekFrom::Start(start))
+            .map_err(|source| self.path.error("write", source))?;
+        (self.start, self.written) = (start, start);
+        Ok(())
     }
 
     pub fn path(&self) -> &Arc<OwnedPath> {

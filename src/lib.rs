@@ -1,46 +1,43 @@
 //! The native half of Spillway, a map-output collector and a reduce-side merge for Hadoop
-//! MapReduce.
+//! MapReduce. `docs/architecture.md` has the layers.
 //!
 //! The crate offers no Rust API: its one caller is the Java shim, through `bridge`.
 
 mod bridge;
 mod buffer;
 mod codec;
-mod collector;
 mod combine;
-mod config;
 mod error;
 mod file;
-mod host;
-mod loan;
+mod mapreduce;
 mod memory;
 mod merge;
-mod monitor;
+mod merger;
 mod order;
-mod output;
 mod record;
-mod shuffle;
+mod runs;
 mod sort;
+mod sorter;
 mod spill;
 mod stream;
-mod wait;
+mod task;
 
 /// What the tests reach.
 #[doc(hidden)]
 pub mod testing {
-    pub use crate::codec::DECOMPRESSED_FOR_READER;
-    pub use crate::collector::{Budget, Collector};
-    pub use crate::config::{Cipher, Codec, Combine, Config, OrderSource, ShuffleConfig};
+    pub use crate::codec::Filter;
     pub use crate::error::{Error, Result};
-    pub use crate::host::{
-        Answer, CombineStream, Combiner, Comparator, Disks, FileKind, Filter, FilterKind, Filters,
-        Heap, Host, Keys, Piece, Progress, SegmentInput, Work,
+    pub use crate::mapreduce::{
+        Cipher, Collector, Config, FilterKind, OutputFile, OutputServices, Segment, SegmentInput,
+        Shuffle, ShuffleConfig, StockShuffle,
     };
     pub use crate::memory::ByteBuf;
-    pub use crate::merge::MergeLimits;
+    pub use crate::merger::{Budget as MergerBudget, HeldMerge, Place, Schedule, Usage};
     pub use crate::order::{Field, FlatKey};
-    pub use crate::shuffle::{
-        Budget as ShuffleBudget, HeldMerge, Place, ReadAhead, Schedule, Segment, Shuffle,
+    pub use crate::runs::MergeLimits;
+    pub use crate::sorter::{Budget, FullBuffer, SpillPoint, Step, next_step};
+    pub use crate::task::{
+        Account, Answer, Codec, Combine, CombineStream, Combiner, Comparator, Disks, Heap, Keys,
+        OrderSource, Piece, Pipe, Progress, Threads, Work, Worker, Workers,
     };
-    pub use crate::stream::{COMPRESSED_FOR_WRITER, Chunk, Source};
 }

@@ -1,6 +1,5 @@
 //! The map side's natives.
 
-use std::mem;
 use std::sync::{Arc, Mutex};
 
 use jni::EnvUnowned;
@@ -9,25 +8,25 @@ use jni::sys::{jboolean, jint, jlong};
 
 use super::guard::guard;
 use super::handles::Handles;
-use super::host::JavaHost;
+use super::upcalls::Upcalls;
 use super::{config, copy_in};
-use crate::collector::{Collector, USUAL_BATCH};
 use crate::error::{Error, Result};
+use crate::mapreduce::Collector;
 use crate::memory::ByteBuf;
-use crate::monitor::lock;
-use crate::spill::DetachedFile;
+use crate::sorter::LargeRecord;
+use crate::task::lock;
+
+/// Batches are smaller than this unless they hold a large record.
+const USUAL_BATCH: usize = 1 << 20;
 
 struct OpenTask {
     collector: Collector,
     batch: Mutex<ByteBuf>,
     /// What Java has sent of a large record.
-    staged: Mutex<ByteBuf>,
+    staged: Mutex<Option<LargeRecord>>,
 }
 
 static TASKS: Handles<OpenTask> = Handles::new();
-
-/// They outlive their tasks.
-static DETACHED: Mutex<Vec<DetachedFile>> = Mutex::new(Vec::new());
 
 /// `None` if the calling thread gave up waiting.
 fn unless_interrupted<T>(result: Result<T>) -> Result<Option<T>> {
@@ -45,7 +44,7 @@ extern "system" fn Java_dev_spillway_Native_open(
     host: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {
-        let host = Arc::new(JavaHost::new(env, &host)?);
+        let host = Arc::new(Upcalls::new(env, &host)?);
         let collector = Collector::new(config::read(env, &config)?, host)?;
         Ok(TASKS.add(OpenTask { collector, batch: Mutex::default(), staged: Mutex::default() }))
     })
@@ -76,8 +75,10 @@ extern "system" fn Java_dev_spillway_Native_beginLarge(
 ) -> jboolean {
     guard(&mut env, |_| {
         let task = TASKS.get(handle)?;
-        let storage = unless_interrupted(task.collector.large_record())?;
-        Ok(storage.map(|storage| *lock(&task.staged) = storage).is_some())
+        let mut staged = lock(&task.staged);
+        *staged = None;
+        *staged = unless_interrupted(task.collector.large_record())?;
+        Ok(staged.is_some())
     })
 }
 
@@ -93,8 +94,8 @@ extern "system" fn Java_dev_spillway_Native_stage(
     guard(&mut env, |env| {
         let task = TASKS.get(handle)?;
         let mut staged = lock(&task.staged);
-        task.collector.expect_large(staged.len() + len.max(0) as usize)?;
-        copy_in(env, &bytes, offset, len, &mut staged)
+        let record = staged.as_mut().ok_or(Error::Malformed("large record"))?;
+        copy_in(env, &bytes, offset, len, record.grow(len.max(0) as usize)?)
     })
 }
 
@@ -108,37 +109,9 @@ extern "system" fn Java_dev_spillway_Native_collectStaged(
 ) {
     guard(&mut env, |_| {
         let task = TASKS.get(handle)?;
-        let record = mem::take(&mut *lock(&task.staged));
+        let record = lock(&task.staged).take().ok_or(Error::Malformed("large record"))?;
         task.collector.collect_large(partition as u32, record, key_len as usize)
     })
-}
-
-fn lend_thread(env: &mut EnvUnowned<'_>, handle: jlong, work: fn(&Collector)) {
-    guard(env, |_| {
-        // A short task may be over before its threads have started.
-        if let Ok(task) = TASKS.get(handle) {
-            work(&task.collector);
-        }
-        Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_runIntake(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    handle: jlong,
-) {
-    lend_thread(&mut env, handle, Collector::run_intake);
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_runSpills(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    handle: jlong,
-) {
-    lend_thread(&mut env, handle, Collector::run_spills);
 }
 
 #[unsafe(no_mangle)]
@@ -147,32 +120,7 @@ extern "system" fn Java_dev_spillway_Native_flush(
     _: JClass<'_>,
     handle: jlong,
 ) -> jlong {
-    guard(&mut env, |_| {
-        let task = TASKS.get(handle)?;
-        let size = task.collector.flush()?;
-        lock(&DETACHED).extend(task.collector.take_detached());
-        Ok(size as jlong)
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_hasDetachedSpills(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-) -> jboolean {
-    guard(&mut env, |_| Ok(!lock(&DETACHED).is_empty()))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_freeDetachedSpills(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-) {
-    guard(&mut env, |_| {
-        let files = mem::take(&mut *lock(&DETACHED));
-        drop(files);
-        Ok(())
-    })
+    guard(&mut env, |_| Ok(TASKS.get(handle)?.collector.flush()? as jlong))
 }
 
 #[unsafe(no_mangle)]

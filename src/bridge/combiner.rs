@@ -8,11 +8,11 @@ use jni::sys::{jboolean, jint, jlong, jobject};
 
 use super::copy_in;
 use super::guard::guard;
-use super::host::{self, CombineCall};
+use super::upcalls::{self, CombineCall};
 use crate::memory::ByteBuf;
 
 /// # Safety
-/// `call` must be what a running `JavaHost::combine` passed to Java, and in no other use.
+/// `call` must be what a running `Upcalls::combine` passed to Java, and in no other use.
 unsafe fn combine_call<'a>(call: jlong) -> &'a mut CombineCall<'a> {
     // SAFETY: the caller's promise; `combine` keeps the call on its stack until Java returns.
     unsafe { &mut *(call as *mut CombineCall<'a>) }
@@ -27,7 +27,7 @@ extern "system" fn Java_dev_spillway_Native_pull(
     guard(&mut env, |env| {
         // SAFETY: the shim's `CombineStream` makes one call at a time, and none after `combine`.
         match unsafe { combine_call(stream) }.stream.pull()? {
-            Some(records) => Ok(host::lend(env, records)?.into_raw()),
+            Some(records) => Ok(upcalls::lend(env, records)?.into_raw()),
             None => Ok(std::ptr::null_mut()),
         }
     })

@@ -4,8 +4,9 @@ use jni::objects::{JByteArray, JIntArray, JObject};
 use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 
-use crate::config::{Cipher, Codec, Combine, Config, OrderSource, SORT_BESIDE_HEAP, ShuffleConfig};
 use crate::error::{Error, Result};
+use crate::mapreduce::{Cipher, Config, SORT_BESIDE_HEAP, ShuffleConfig};
+use crate::task::{Codec, Combine, OrderSource};
 
 pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     let spill_share = env.get_field(config, jni_str!("spillShare"), jni_sig!("F"))?.f()?;
@@ -23,13 +24,14 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         partitions: int("partitions")? as u32,
         memory: int("memory")? as usize,
         beside_heap: (int("borrows")? != 0).then_some(SORT_BESIDE_HEAP),
+        workers: int("workers")? as usize,
         stock_memory: Some(int("stockMemory")? as usize),
         spill_share,
         spill_limit: usize::try_from(int("spillLimit")?).ok(),
         merge_factor: int("mergeFactor")? as usize,
         min_spills_for_combine: int("minSpillsForCombine")? as usize,
         order_source: match int("orderSource")? {
-            0 => OrderSource::Host,
+            0 => OrderSource::Java,
             1 => OrderSource::Exact,
             2 => OrderSource::Partial,
             3 => OrderSource::Declared,
@@ -41,7 +43,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
             0 => Combine::None,
             1 => Combine::Sum { width: 4 },
             2 => Combine::Sum { width: 8 },
-            3 => Combine::Host,
+            3 => Combine::Java,
             _ => return Err(Error::Malformed("combiner")),
         },
         codec: match int("codec")? {
@@ -55,13 +57,13 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
                 work_factor: int("codecWorkFactor")? as u32,
             },
             6 => Codec::Zstd { level },
-            7 => Codec::Host,
+            7 => Codec::Java,
             _ => return Err(Error::Malformed("codec")),
         },
         cipher: match int("cipher")? {
             0 => Cipher::None,
             1 => Cipher::Aes { key },
-            2 | 3 => Cipher::Host,
+            2 | 3 => Cipher::Java,
             _ => return Err(Error::Malformed("cipher")),
         },
         spill_permissions: int("spillPermissions")? as u32,

@@ -14,7 +14,7 @@ struct Thrown(Global<JThrowable<'static>>);
 
 impl From<jni::errors::Error> for Error {
     fn from(error: jni::errors::Error) -> Self {
-        Self::Host(Box::new(error))
+        Self::Java(Box::new(error))
     }
 }
 
@@ -42,7 +42,7 @@ fn throw(env: &mut Env<'_>, error: &Error) {
     let message = JNIString::new(format!("Spillway: {error}"));
     // Each call leaves an exception pending, and `jni` reports even success as an error.
     let _ = match error {
-        Error::Host(cause) if cause.is::<Thrown>() => {
+        Error::Java(cause) if cause.is::<Thrown>() => {
             cause.downcast_ref().map_or(Ok(()), |Thrown(thrown)| env.throw(&**thrown))
         }
         Error::CorruptSegment(_) => {
@@ -56,5 +56,5 @@ fn throw(env: &mut Env<'_>, error: &Error) {
 pub fn take_exception(env: &mut Env<'_>) -> Result<()> {
     let Some(thrown) = env.exception_occurred() else { return Ok(()) };
     env.exception_clear();
-    Err(Error::Host(Box::new(Thrown(env.new_global_ref(thrown)?))))
+    Err(Error::Java(Box::new(Thrown(env.new_global_ref(thrown)?))))
 }

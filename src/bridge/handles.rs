@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use jni::sys::jlong;
 
 use crate::error::{Error, Result};
-use crate::monitor::lock;
+use crate::task::lock;
 
 /// The last number that was given out, and what is open.
 pub struct Handles<T>(Mutex<(jlong, BTreeMap<jlong, Arc<T>>)>);

@@ -5,8 +5,8 @@ use jni::objects::{JByteArray, ReleaseMode};
 use jni::refs::Global;
 
 use crate::error::Result;
-use crate::host::Piece;
 use crate::memory::vacate;
+use crate::task::Piece;
 
 pub struct JavaArray {
     pub vm: JavaVM,

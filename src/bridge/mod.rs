@@ -6,8 +6,9 @@ mod config;
 mod guard;
 mod handles;
 mod heap;
-mod host;
 mod shuffle;
+mod upcalls;
+mod workers;
 
 use jni::objects::{JByteArray, JClass};
 use jni::sys::{jint, jobject};

@@ -11,11 +11,9 @@ use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
 use super::config;
 use super::guard::{guard, take_exception};
 use super::handles::Handles;
-use super::host::{JavaHost, lend};
-use crate::config::{Config, MERGE_MEMORY};
+use super::upcalls::{Upcalls, lend};
 use crate::error::{Error, Result};
-use crate::host::SegmentInput;
-use crate::shuffle::{Segment, Shuffle};
+use crate::mapreduce::{Config, MERGE_MEMORY, Segment, SegmentInput, Shuffle};
 
 static SHUFFLES: Handles<Shuffle> = Handles::new();
 
@@ -51,7 +49,7 @@ extern "system" fn Java_dev_spillway_Native_openShuffle(
     host: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {
-        let host = Arc::new(JavaHost::new(env, &host)?);
+        let host = Arc::new(Upcalls::new(env, &host)?);
         let config = Config { memory: MERGE_MEMORY, ..config::read(env, &config)? };
         Ok(SHUFFLES.add(Shuffle::new(&config, &config::read_shuffle(env, &plan)?, host)?))
     })
@@ -107,7 +105,7 @@ extern "system" fn Java_dev_spillway_Native_commit(
     _: JClass<'_>,
     handle: jlong,
     number: jlong,
-) -> jboolean {
+) {
     guard(&mut env, |_| SHUFFLES.get(handle)?.commit(number as u64))
 }
 
@@ -125,30 +123,12 @@ extern "system" fn Java_dev_spillway_Native_abort(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_mergeEarly(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    handle: jlong,
-) {
-    guard(&mut env, |_| SHUFFLES.get(handle)?.merge_early())
-}
-
-#[unsafe(no_mangle)]
 extern "system" fn Java_dev_spillway_Native_beginMerge(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
 ) -> jlong {
     guard(&mut env, |_| Ok(SHUFFLES.get(handle)?.begin_merge()? as jlong))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_mergeAhead(
-    mut env: EnvUnowned<'_>,
-    _: JClass<'_>,
-    handle: jlong,
-) -> jboolean {
-    guard(&mut env, |_| Ok(SHUFFLES.get(handle).is_ok_and(|shuffle| shuffle.merge_ahead())))
 }
 
 #[unsafe(no_mangle)]

@@ -21,6 +21,7 @@ pub use store::{SortKeyPlace, StoreParts};
 use crate::error::Result;
 use crate::order::{KeyOrder, Method};
 use crate::record::batch::PARTITION_SIZE;
+use crate::task::Reservation;
 
 /// How one filling of a buffer keeps its records.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,18 +45,24 @@ pub struct Buffer {
     /// The size that it usually reaches, which decides on huge pages.
     usual_size: usize,
     allowance: usize,
+    memory: Reservation,
     /// The size of the records as their batches had them.
     bytes_added: usize,
 }
 
 impl Buffer {
     /// It takes no record until it has an allowance.
-    pub fn new(usual_size: usize, partitions: u32, order: &KeyOrder) -> Result<Self> {
+    pub fn new(
+        usual_size: usize,
+        partitions: u32,
+        order: &KeyOrder,
+        memory: Reservation,
+    ) -> Result<Self> {
         let (store, method) = (Store::new(usual_size, partitions)?, order.method());
-        Ok(Self { store, interner: None, method, usual_size, allowance: 0, bytes_added: 0 })
+        Ok(Self { store, interner: None, method, usual_size, allowance: 0, memory, bytes_added: 0 })
     }
 
-    /// The task's order as it was when the first record came, or the host's if a key has not fitted that.
+    /// The task's order as it was when the first record came, or Java's if a key has not fitted that.
     pub fn method(&self) -> &Method {
         &self.method
     }
@@ -77,7 +84,8 @@ impl Buffer {
     /// Sets the memory that the buffer may take, and gives back what it has beyond that.
     pub fn allow(&mut self, memory: usize) -> Result<()> {
         self.allowance = self.usable(memory);
-        self.store.trim(self.allowance)
+        self.store.trim(self.allowance)?;
+        self.memory.resize(self.allowance.max(self.used()))
     }
 
     pub fn bytes_added(&self) -> usize {
@@ -129,7 +137,7 @@ impl Buffer {
         }?;
         // Under a guess such a key keeps what fits, and the check decides.
         if self.store.has_misfit() && !order.is_guess() {
-            self.method = Method::Host;
+            self.method = Method::Java;
             order.leave_known_order()?;
         }
         self.bytes_added += taken;

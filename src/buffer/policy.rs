@@ -5,9 +5,9 @@ use foldhash::fast::FixedState;
 use super::probe::Probe;
 use super::store::ENTRY_SIZE;
 use super::{Buffer, Mode};
-use crate::config::{Combine, Config};
 use crate::error::Result;
 use crate::order::{KeyOrder, Method};
+use crate::task::{Combine, Settings};
 
 const SAMPLE_SIZE: usize = 4096;
 
@@ -24,8 +24,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn new(config: &Config) -> Self {
-        Self { combine: config.combine, partitions: config.partitions as usize, pause: 0 }
+    pub fn new(settings: &Settings) -> Self {
+        Self { combine: settings.combine, partitions: settings.partitions as usize, pause: 0 }
     }
 
     /// The mode for a filling that starts with `batch`.
@@ -33,7 +33,7 @@ impl Policy {
         Ok(match self.combine {
             _ if self.pause > 0 => Mode::Plain,
             Combine::Sum { width } => Mode::Summed { width },
-            _ if self.grouping_pays(batch, matches!(order.method(), Method::Host))? => {
+            _ if self.grouping_pays(batch, matches!(order.method(), Method::Java))? => {
                 Mode::Grouped { keys_may_tie: order.keys_may_tie() }
             }
             _ => Mode::Plain,

@@ -2,11 +2,11 @@
 
 use std::mem;
 
+use super::Filter;
 use super::RawCodec;
-use crate::config::Codec;
 use crate::error::{Error, Result};
-use crate::host::Filter;
 use crate::memory::{ByteBuf, reserve};
+use crate::task::Codec;
 
 /// Writes shorter than this share a block with the next, such as a segment's end mark.
 const SHORT_WRITE: usize = 4 << 10;

@@ -7,6 +7,7 @@ use super::RawCodec;
 use super::decode_ahead::DecodeAhead;
 use super::stored_blocks::{Block, StoredBlocks};
 use crate::memory::ByteBuf;
+use crate::task::Workers;
 
 pub struct BlockReader<'a> {
     stored: StoredBlocks<'a>,
@@ -17,8 +18,13 @@ pub struct BlockReader<'a> {
 }
 
 impl<'a> BlockReader<'a> {
-    pub(super) fn new(stored: StoredBlocks<'a>, codec: RawCodec, may_share: bool) -> Self {
-        let ahead = may_share.then(|| DecodeAhead::start(&codec, stored.reader_buffer)).flatten();
+    pub(super) fn new(
+        stored: StoredBlocks<'a>,
+        codec: RawCodec,
+        workers: Option<&Workers>,
+    ) -> Self {
+        let ahead =
+            workers.and_then(|workers| DecodeAhead::new(&codec, stored.reader_buffer, workers));
         Self { stored, codec, ahead, block: Block::default(), at: 0 }
     }
 
@@ -28,7 +34,7 @@ impl<'a> BlockReader<'a> {
         if self.at == self.block.raw.len() {
             self.at = 0;
             match &mut self.ahead {
-                Some(ahead) => ahead.next(&mut self.stored, &self.codec, &mut self.block)?,
+                Some(ahead) => ahead.next(&mut self.stored, &mut self.block)?,
                 None => self.stored.read(&mut self.block, |block| block.decompress(&self.codec))?,
             }
         }

@@ -12,17 +12,26 @@ mod stream;
 pub use block::BlockStream;
 pub use cipher::{SpillKey, random};
 pub use decode::{Decoder, decoder, decoding_error};
-pub use decode_ahead::DECOMPRESSED_FOR_READER;
 pub use raw::RawCodec;
 pub use stream::started;
 
-use crate::config::{Cipher, Codec};
 use crate::error::Result;
-use crate::host::{Filter, FilterKind, Filters};
+use crate::task::Codec;
 
-pub fn output_codec(codec: Codec, host: &dyn Filters) -> Result<Option<Box<dyn Filter + '_>>> {
+/// A codec or cipher, applied to one segment after another. Each call appends to `out`.
+pub trait Filter: Send {
+    /// Starts a segment at `offset` in the file.
+    fn begin(&mut self, offset: u64, out: &mut Vec<u8>) -> Result<()>;
+
+    fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()>;
+
+    fn finish(&mut self, out: &mut Vec<u8>) -> Result<()>;
+}
+
+/// `None` without a codec, and for one that runs in Java.
+pub fn encoder(codec: Codec) -> Result<Option<Box<dyn Filter>>> {
     Ok(Some(match codec {
-        Codec::None => return Ok(None),
+        Codec::None | Codec::Java => return Ok(None),
         Codec::Zlib { level } => Box::new(stream::Deflate::zlib(level)?),
         Codec::Gzip { level } => Box::new(stream::Deflate::gzip(level)?),
         Codec::Snappy { .. } | Codec::Lz4 { .. } => {
@@ -32,19 +41,7 @@ pub fn output_codec(codec: Codec, host: &dyn Filters) -> Result<Option<Box<dyn F
             Box::new(stream::Bzip2::new(block_size, work_factor))
         }
         Codec::Zstd { level } => Box::new(stream::Zstd::new(level)?),
-        Codec::Host => host.filter(FilterKind::Codec),
     }))
-}
-
-pub fn output_cipher<'a>(
-    cipher: &'a Cipher,
-    host: &'a dyn Filters,
-) -> Option<Box<dyn Filter + 'a>> {
-    match cipher {
-        Cipher::None => None,
-        Cipher::Aes { key } => Some(Box::new(cipher::AesSegments::new(key))),
-        Cipher::Host => Some(host.filter(FilterKind::Cipher)),
-    }
 }
 
 pub fn failure(cause: impl ToString) -> crate::error::Error {

@@ -1,9 +1,9 @@
 //! Snappy and LZ4 without any framing.
 
 use super::failure;
-use crate::config::Codec;
 use crate::error::Result;
 use crate::memory::ByteBuf;
+use crate::task::Codec;
 
 pub enum RawCodec {
     Snappy(Box<snap::raw::Encoder>),

@@ -4,9 +4,9 @@ use std::io::ErrorKind;
 
 use zstd::stream::raw::{InBuffer, Operation, OutBuffer};
 
+use super::Filter;
 use super::failure;
 use crate::error::{Error, Result, catching};
-use crate::host::Filter;
 use crate::memory::reserve;
 
 /// The room that a compressor gets for each step.

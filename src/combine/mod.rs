@@ -1,7 +1,7 @@
 //! The job's combiner, on sorted records.
 
-mod hosted;
+mod java;
 mod sum;
 
-pub use hosted::HostCombine;
+pub use java::JavaCombine;
 pub use sum::Sums;

@@ -3,10 +3,10 @@
 use byteorder::{BE, ByteOrder};
 
 use crate::error::{Error, Result};
-use crate::host::Phase;
-use crate::monitor::Monitor;
 use crate::record::Record;
 use crate::stream::{Chunk, Cursor, Source};
+use crate::task::Monitor;
+use crate::task::Phase;
 
 /// One record for each stretch of identical keys, with the wrapping sum of their values.
 pub struct Sums<'a> {

@@ -1,22 +1,22 @@
-//! Merges by a guessed order, and passes a chunk on only when the host's comparator has checked it.
+//! Merges by a guessed order, and passes a chunk on only when the job's comparator has checked it.
 //!
 //! Runs that are each sorted do not prove that the guess merges them rightly. But if a chunk's keys
 //! are in order, and its last one follows no run's next key, each was the least when it was taken.
 //! Otherwise the chunk's records go back to their runs, and a new merge starts from there, by the revised
-//! guess or by the host's comparator.
+//! guess or by the job's comparator.
 
 use std::mem;
 use std::sync::{Arc, Mutex};
 
-use super::Merger;
+use super::Merges;
 use super::keys::SortKeys;
 use super::native::NativeMerge;
 use crate::error::{Error, Result};
-use crate::host::Phase;
-use crate::monitor::lock;
 use crate::order::{Check, Verdict};
 use crate::record::Record;
 use crate::stream::{Chunk, Cursor, Source};
+use crate::task::Phase;
+use crate::task::lock;
 
 /// The half that runs none of the job's code, and so may work ahead on another thread. It ends when
 /// the other half takes its merge away.
@@ -51,7 +51,7 @@ pub struct CheckedMerge<'a, K> {
     source: Box<dyn Source + 'a>,
     /// Gone once the guess has failed.
     check: Option<Check>,
-    merger: Merger,
+    merges: Merges,
 }
 
 impl<'a, K: SortKeys> CheckedMerge<'a, K> {
@@ -59,9 +59,9 @@ impl<'a, K: SortKeys> CheckedMerge<'a, K> {
         guessed: GuessedMerge<'a, K>,
         source: Box<dyn Source + 'a>,
         check: Check,
-        merger: Merger,
+        merges: Merges,
     ) -> Self {
-        Self { guessed, source, check: Some(check), merger }
+        Self { guessed, source, check: Some(check), merges }
     }
 
     /// Returns the records of `chunk`, and all that have been merged after them, to their runs.
@@ -105,14 +105,14 @@ impl<K: SortKeys> Source for CheckedMerge<'_, K> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         self.source.fill(chunk)?;
         let Some(check) = &mut self.check else { return Ok(()) };
-        let _timer = self.merger.monitor.time(Phase::Merging);
+        let _timer = self.merges.monitor.time(Phase::Merging);
         if is_in_order(check, chunk)? {
             return Ok(());
         }
-        let (cursors, merger) = (self.undo(chunk)?, &self.merger);
+        let (cursors, merges) = (self.undo(chunk)?, &self.merges);
         // Two such merges may run at once. The relay has seen the end of its source, and takes no other.
-        let (method, memory) = (merger.order.method(), merger.host_memory / 2);
-        self.source = merger.merge_by(&method, cursors, memory, |native| native);
+        let (method, memory) = (merges.order.method(), merges.java_memory / 2);
+        self.source = merges.merge_by(&method, cursors, memory, Ok)?;
         self.check = None;
         self.source.fill(chunk)
     }

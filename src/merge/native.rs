@@ -7,10 +7,10 @@ use super::code::{self, Code};
 use super::input::Input;
 use super::keys::SortKeys;
 use crate::error::Result;
-use crate::host::Phase;
 use crate::memory::ByteBuf;
-use crate::monitor::Monitor;
 use crate::stream::{Chunk, Cursor, Source};
+use crate::task::Monitor;
+use crate::task::Phase;
 
 pub struct NativeMerge<'a, K> {
     inputs: Vec<Input<'a, K>>,

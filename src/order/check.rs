@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::{Evidence, KeyOrder, Method};
 use crate::error::Result;
-use crate::host::Keys;
+use crate::task::Keys;
 
-/// Keys go to the host in windows that stay in the processor's cache.
+/// Keys go to Java in windows that stay in the processor's cache.
 const WINDOW_MEMORY: usize = 512 << 10;
 
 /// One failure yields up to so many disagreements, and beyond the first only of keys up to this long.
@@ -55,11 +55,6 @@ impl Check {
         Self { order: order.clone(), guess, memory, keys, expected, signs, sort_keys, verdict }
     }
 
-    /// One more, for another thread.
-    pub fn sibling(&self) -> Self {
-        Self::new(&self.order, self.guess.clone(), self.memory)
-    }
-
     /// Takes the next key of one partition, which is the first `len` of `bytes`. If `must_tie`, it
     /// must equal the one before.
     #[inline(always)]
@@ -81,18 +76,18 @@ impl Check {
             None => {}
         }
         self.keys.push_prefix(bytes, len)?;
-        if self.keys.is_within(self.memory) { Ok(()) } else { self.ask_host() }
+        if self.keys.is_within(self.memory) { Ok(()) } else { self.ask_java() }
     }
 
     /// Ends a row of keys.
     pub fn finish(&mut self) -> Result<Verdict> {
-        self.ask_host()?;
+        self.ask_java()?;
         self.keys.clear();
         Ok(mem::take(&mut self.verdict))
     }
 
     #[inline(never)]
-    fn ask_host(&mut self) -> Result<()> {
+    fn ask_java(&mut self) -> Result<()> {
         if self.expected.is_empty() {
             return Ok(());
         }

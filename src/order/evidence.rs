@@ -2,9 +2,9 @@
 
 use super::Method;
 use crate::error::Result;
-use crate::host::{Answer, Keys};
+use crate::task::{Answer, Keys};
 
-/// The host keeps all evidence until the task ends, and so takes no more than this at a time.
+/// Java keeps all evidence until the task ends, and so takes no more than this at a time.
 const MOST_BYTES: usize = 512 << 10;
 
 #[derive(Default)]

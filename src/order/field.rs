@@ -1,6 +1,6 @@
 //! One description for every native order: the key's fields, as they are serialized.
 //!
-//! The host sends it as integers: `kind, flags, arguments`, a container's fields after it.
+//! Java sends it as integers: `kind, flags, arguments`, a container's fields after it.
 
 use super::delimited::{Delimited, Part};
 use super::flat::FlatKey;

@@ -13,14 +13,14 @@ use crate::record::{Record, vint};
 pub enum Method {
     Direct(Direct),
     Encoded(Arc<Field>),
-    Host,
+    Java,
 }
 
 impl Method {
-    /// An empty `description` leaves the order to the host.
+    /// An empty `description` leaves the order to Java.
     pub(super) fn parse(description: &[i32], exact: bool) -> Result<Self> {
         if description.is_empty() {
-            return Ok(Self::Host);
+            return Ok(Self::Java);
         }
         let field = Field::parse(description).ok_or(Error::Malformed("key description"))?;
         Ok(Direct::of(&field, exact).map_or_else(|| Self::Encoded(Arc::new(field)), Self::Direct))

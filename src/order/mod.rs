@@ -16,11 +16,11 @@ mod winners;
 
 use std::sync::{Arc, Mutex};
 
-use crate::config::{Config, OrderSource};
 use crate::error::Result;
-use crate::host::{Comparator, Keys};
-use crate::monitor::lock;
 use crate::record::Record;
+use crate::task::lock;
+use crate::task::{Comparator, Keys};
+use crate::task::{OrderSource, Settings};
 pub use check::{Check, Verdict, are_same};
 use evidence::Evidence;
 pub use field::Field;
@@ -30,7 +30,7 @@ pub use sample::{Sample, WORTH_A_GUESS};
 use winners::MergeNumbers;
 pub use winners::Winners;
 
-/// Each revision settles a field's type, direction or rank, and the host keeps the keys that led to it.
+/// Each revision settles a field's type, direction or rank, and Java keeps the keys that led to it.
 const MOST_REVISIONS: usize = 32;
 
 /// A task's order. Whatever has been sorted is in the comparator's order, so the method may change at any time.
@@ -44,18 +44,18 @@ pub struct KeyOrder {
 }
 
 struct Current {
-    /// `None` until the host has seen a sample, if it wants one.
+    /// `None` until Java has seen a sample, if it wants one.
     method: Option<Method>,
     revisions_left: usize,
 }
 
 impl KeyOrder {
-    pub fn new(config: &Config, comparator: Arc<dyn Comparator>) -> Result<Self> {
-        let source = config.order_source;
+    pub fn new(settings: &Settings, comparator: Arc<dyn Comparator>) -> Result<Self> {
+        let source = settings.order_source;
         let current = if source == OrderSource::Inferred {
             Current { method: None, revisions_left: MOST_REVISIONS }
         } else {
-            let method = Method::parse(&config.key_fields, source == OrderSource::Exact)?;
+            let method = Method::parse(&settings.key_fields, source == OrderSource::Exact)?;
             Current { method: Some(method), revisions_left: 0 }
         };
         let screened = match &current.method {
@@ -66,12 +66,12 @@ impl KeyOrder {
         Ok(Self { source, screened, current, comparator, merge_numbers })
     }
 
-    /// Whether `infer` is still to come. Until then the host orders.
+    /// Whether `infer` is still to come. Until then Java orders.
     pub fn awaits_sample(&self) -> bool {
         lock(&self.current).method.is_none()
     }
 
-    /// Lets the host guess the key's fields, unless that has been settled. This runs the job's code.
+    /// Lets Java guess the key's fields, unless that has been settled. This runs the job's code.
     pub fn infer(&self, sample: &Sample) -> Result<()> {
         if !self.awaits_sample() {
             return Ok(());
@@ -90,7 +90,7 @@ impl KeyOrder {
 
     /// How to order a buffer or a merge that begins now.
     pub fn method(&self) -> Method {
-        lock(&self.current).method.clone().unwrap_or(Method::Host)
+        lock(&self.current).method.clone().unwrap_or(Method::Java)
     }
 
     /// The job's own comparator.
@@ -118,7 +118,7 @@ impl KeyOrder {
         self.screened.is_some() && self.stores_sort_keys()
     }
 
-    /// Hands the task to the host's comparator if the key of `record` does not fit a known order. It
+    /// Hands the task to the job's comparator if the key of `record` does not fit a known order. It
     /// appends to `scratch`.
     #[inline(always)]
     pub fn admit(&self, bytes: &[u8], record: Record, scratch: &mut Vec<u8>) -> Result<()> {
@@ -130,7 +130,7 @@ impl KeyOrder {
         }
     }
 
-    /// Hands the task to the host's comparator, because a key does not fit.
+    /// Hands the task to the job's comparator, because a key does not fit.
     #[cold]
     pub fn leave_known_order(&self) -> Result<()> {
         self.hand_over(&mut lock(&self.current), &Keys::default())
@@ -152,7 +152,7 @@ impl KeyOrder {
         } else if current.revisions_left > 0 && evidence.is_small() {
             current.revisions_left -= 1;
             let revised = self.guess_from(evidence)?;
-            if !matches!(revised, Method::Host) && evidence.agrees_with(&revised)? {
+            if !matches!(revised, Method::Java) && evidence.agrees_with(&revised)? {
                 current.method = Some(revised);
                 return Ok(());
             }
@@ -161,8 +161,8 @@ impl KeyOrder {
     }
 
     fn hand_over(&self, current: &mut Current, because_of: &Keys) -> Result<()> {
-        match current.method.replace(Method::Host) {
-            Some(Method::Host) => Ok(()),
+        match current.method.replace(Method::Java) {
+            Some(Method::Java) => Ok(()),
             _ => self.comparator.take_over(because_of),
         }
     }

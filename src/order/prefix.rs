@@ -34,7 +34,7 @@ pub fn of(bytes: &[u8], len: usize, tag: u32) -> Prefix {
         | Prefix::from(tag)
 }
 
-/// A prefix that sorts by `rank`, for keys that the host has ordered.
+/// A prefix that sorts by `rank`, for keys that Java has ordered.
 pub fn ranked(rank: usize, tag: u32) -> Prefix {
     (rank as Prefix) << 64 | Prefix::from(tag)
 }

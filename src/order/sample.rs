@@ -1,13 +1,13 @@
-//! The keys from which the host guesses an order.
+//! The keys from which Java guesses an order.
 //!
 //! Only keys that tie in their first fields show what the later ones mean, and a few keys taken at random
 //! seldom do. So many are kept, and the comparator sees those whose bytes make them likely to tell something.
 
 use super::evidence::Evidence;
 use crate::error::{Error, Result};
-use crate::host::{Comparator, Keys};
 use crate::memory::common_prefix;
 use crate::record::{Record, batch};
+use crate::task::{Comparator, Keys};
 
 /// Ordering fewer bytes of records than this in Java takes about as long as guessing does.
 pub const WORTH_A_GUESS: usize = 2 << 20;

@@ -1,14 +1,14 @@
-//! A merge whose comparisons the host makes. It holds a window of keys from each run, and answers
+//! A merge whose comparisons Java makes. It holds a window of keys from each run, and answers
 //! with the runs that win, until one of the windows is used up.
 
 use std::sync::{Arc, Mutex};
 
 use super::KeyOrder;
 use crate::error::{Error, Result};
-use crate::host::Keys;
-use crate::monitor::lock;
+use crate::task::Keys;
+use crate::task::lock;
 
-/// Tells the host's merges apart. When a guess fails, two threads may each begin one.
+/// Tells Java's merges apart. When a guess fails, two threads may each begin one.
 #[derive(Default)]
 pub struct MergeNumbers(Mutex<Vec<usize>>);
 
@@ -29,7 +29,7 @@ pub struct Winners {
     /// The runs that have had their first window.
     started: usize,
     window: Keys,
-    /// Keys that the host has, and that have not won yet.
+    /// Keys that Java has, and that have not won yet.
     undecided: usize,
     winners: Vec<i32>,
     next: usize,
@@ -57,7 +57,7 @@ impl Winners {
         load: impl FnMut(usize, &mut Keys, usize) -> Result<()>,
     ) -> Result<Option<usize>> {
         if self.next == self.winners.len() {
-            self.ask_host(load)?;
+            self.ask_java(load)?;
         }
         let winner = self.winners.get(self.next).map(|&run| run as usize);
         self.next += usize::from(winner.is_some());
@@ -65,7 +65,7 @@ impl Winners {
     }
 
     #[inline(never)]
-    fn ask_host(
+    fn ask_java(
         &mut self,
         mut load: impl FnMut(usize, &mut Keys, usize) -> Result<()>,
     ) -> Result<()> {

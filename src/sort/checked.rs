@@ -1,28 +1,28 @@
-//! Sorts by a guessed order, and has the host's comparator check each partition. Where it only tells keys
+//! Sorts by a guessed order, and has the job's comparator check each partition. Where it only tells keys
 //! apart that tie under the guess, it orders those. Any other partition that it rejects, it sorts whole.
 
 use std::sync::Arc;
 
-use super::hosted::HostSorter;
+use super::java::JavaSorter;
 use super::{Sorter, prefetch_ahead, record_of};
 use crate::buffer::SortKeyPlace;
 use crate::error::Result;
 use crate::order::prefix::{self, Prefix};
 use crate::order::{Check, Direct, KeyOrder, Method, Verdict, are_same};
 
-/// Most ties are of few keys, so they go to the host together until they have this many.
+/// Most ties are of few keys, so they go to Java together until they have this many.
 const TIED_PER_CALL: usize = 1024;
 
 #[derive(Clone, Copy)]
 enum SortedBy {
     Guess,
-    GuessAndHost,
-    Host,
+    GuessAndJava,
+    Java,
 }
 
 pub struct CheckedSorter<'a> {
     /// The native sorter inside it also sorts by the guess.
-    host: HostSorter<'a>,
+    java: JavaSorter<'a>,
     guess: SortKeyPlace,
     check: Check,
     order: Arc<KeyOrder>,
@@ -32,15 +32,15 @@ pub struct CheckedSorter<'a> {
 }
 
 impl<'a> CheckedSorter<'a> {
-    pub fn new(host: HostSorter<'a>, check: Check, order: Arc<KeyOrder>) -> Self {
-        let (guess, last_sort) = (host.native.keys, SortedBy::Guess);
-        Self { host, guess, check, order, has_open_ties: false, last_sort }
+    pub fn new(java: JavaSorter<'a>, check: Check, order: Arc<KeyOrder>) -> Self {
+        let (guess, last_sort) = (java.native.keys, SortedBy::Guess);
+        Self { java, guess, check, order, has_open_ties: false, last_sort }
     }
 
     fn sort_partition(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<SortedBy> {
         // Once the task has given up guessing, this guess is not worth another try either.
-        if !matches!(self.order.method(), Method::Host) {
-            self.host.native.sort(bytes, entries)?;
+        if !matches!(self.order.method(), Method::Java) {
+            self.java.native.sort(bytes, entries)?;
             if !self.has_open_ties {
                 match self.verdict(bytes, entries)? {
                     Verdict::Agreed => return Ok(SortedBy::Guess),
@@ -51,17 +51,17 @@ impl<'a> CheckedSorter<'a> {
             if self.has_open_ties {
                 self.sort_ties(bytes, entries)?;
                 if self.verdict(bytes, entries)? == Verdict::Agreed {
-                    return Ok(SortedBy::GuessAndHost);
+                    return Ok(SortedBy::GuessAndJava);
                 }
             }
-            // The host's sort keeps equal keys in the order in which it gets them.
+            // Java's sort keeps equal keys in the order in which it gets them.
             entries.sort_unstable_by_key(|&entry| prefix::tag(entry));
         }
-        self.sort_by_host(bytes, entries).map(|()| SortedBy::Host)
+        self.sort_in_java(bytes, entries).map(|()| SortedBy::Java)
     }
 
     fn verdict(&mut self, bytes: &[u8], entries: &[Prefix]) -> Result<Verdict> {
-        // A grouped buffer mixes the values of keys that the guess finds equal, unless the host ranks them.
+        // A grouped buffer mixes the values of keys that the guess finds equal, unless Java ranks them.
         let (mut previous, ties_are_equal) = (None, !self.has_open_ties);
         for (index, &entry) in entries.iter().enumerate() {
             prefetch_ahead(bytes, entries, index);
@@ -74,7 +74,7 @@ impl<'a> CheckedSorter<'a> {
         self.check.finish()
     }
 
-    /// Has the host order each tie whose keys differ in their bytes.
+    /// Has Java order each tie whose keys differ in their bytes.
     fn sort_ties(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
         let guess = self.guess;
         let sort_key = |entry| &bytes[guess.locate(bytes, record_of(bytes, entry))];
@@ -85,7 +85,7 @@ impl<'a> CheckedSorter<'a> {
                 continue;
             }
             if tie.len() >= TIED_PER_CALL {
-                self.sort_by_host(bytes, tie)?;
+                self.sort_in_java(bytes, tie)?;
                 continue;
             }
             tied += tie.len();
@@ -101,26 +101,21 @@ impl<'a> CheckedSorter<'a> {
     /// Sorts and forgets `ties`. If the guess is right between them, each gets its own entries back.
     fn sort_together(&mut self, bytes: &[u8], ties: &mut Vec<&mut [Prefix]>) -> Result<()> {
         let mut sorted: Vec<_> = ties.iter().flat_map(|tie| tie.iter().copied()).collect();
-        self.sort_by_host(bytes, &mut sorted)?;
+        self.sort_in_java(bytes, &mut sorted)?;
         ties.drain(..).flatten().zip(sorted).for_each(|(place, entry)| *place = entry);
         Ok(())
     }
 
-    fn sort_by_host(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
-        self.host.native.keys = SortKeyPlace::InKey(Direct::BYTES);
-        self.host.native.load_prefixes(bytes, entries, 0);
-        let sorted = self.host.sort(bytes, entries);
-        self.host.native.keys = self.guess;
+    fn sort_in_java(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
+        self.java.native.keys = SortKeyPlace::InKey(Direct::BYTES);
+        self.java.native.load_prefixes(bytes, entries, 0);
+        let sorted = self.java.sort(bytes, entries);
+        self.java.native.keys = self.guess;
         sorted
     }
 }
 
-impl<'a> Sorter<'a> for CheckedSorter<'a> {
-    fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
-        let (host, check, order) = (self.host.sibling()?, self.check.sibling(), self.order.clone());
-        Ok(Box::new(Self { host, check, order, ..*self }))
-    }
-
+impl Sorter for CheckedSorter<'_> {
     fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
         self.last_sort = self.sort_partition(bytes, entries)?;
         Ok(())
@@ -128,13 +123,13 @@ impl<'a> Sorter<'a> for CheckedSorter<'a> {
 
     fn rank(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
         match self.last_sort {
-            SortedBy::Guess => self.host.native.rank(bytes, entries),
-            SortedBy::Host => self.host.rank(bytes, entries),
-            SortedBy::GuessAndHost => {
+            SortedBy::Guess => self.java.native.rank(bytes, entries),
+            SortedBy::Java => self.java.rank(bytes, entries),
+            SortedBy::GuessAndJava => {
                 for (rank, entry) in entries.iter_mut().enumerate() {
                     *entry = prefix::ranked(rank, prefix::tag(*entry) as u32);
                 }
-                self.host.join_equal_ranks(bytes, entries)
+                self.java.join_equal_ranks(bytes, entries)
             }
         }
     }

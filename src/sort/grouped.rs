@@ -6,31 +6,31 @@
 use byteorder::{ByteOrder, LE};
 
 use super::short_key::ShortKey;
-use super::{LOOK_AHEAD, RecordSizes, SortedRecords, Sorter, prefetch_ahead, record_of, start_of};
+use super::{
+    LOOK_AHEAD, RecordSizes, SortPlan, SortedRange, prefetch_ahead, record_of, sorter, start_of,
+};
 use crate::buffer::StoreParts;
 use crate::buffer::group::{KEY_REFERENCE, Log, Slot, read_item};
 use crate::error::Result;
-use crate::host::Phase;
 use crate::memory::{copy_exact, copy_short, prefetch};
-use crate::monitor::Monitor;
+use crate::order::Method;
 use crate::order::prefix::{self, Prefix};
 use crate::record::{Record, vint};
 use crate::stream::{Chunk, Source};
+use crate::task::Monitor;
+use crate::task::Phase;
 
 /// Marks a slot's position as the offset of an equal key's slot, whose position the two share.
 const SHARED: u32 = 1 << 31;
 
-pub struct GroupedRecords<'a> {
+struct GroupedRecords<'a> {
     keys: &'a [u8],
     entries: &'a [Prefix],
+    /// Up to the end of the range.
     partition_ends: &'a [u32],
     /// The log's items in sorted order, with key references only if keys may tie.
     values: &'a [u8],
     keys_may_tie: bool,
-    middle: usize,
-    /// Where the values of the partition `middle` start.
-    middle_value: usize,
-    sizes: RecordSizes,
     partition: usize,
     next_entry: usize,
     next_value: usize,
@@ -41,64 +41,61 @@ pub struct GroupedRecords<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct Totals {
     /// In `values`.
     values: u32,
     /// As whole records.
     bytes: u64,
 }
 
-impl<'a> GroupedRecords<'a> {
-    pub(super) fn new(
-        parts: StoreParts<'a>,
-        log: Log<'_>,
-        mut sorter: Box<dyn Sorter<'a> + 'a>,
-        middle: usize,
-        largest_key: usize,
-        monitor: &'a Monitor,
-    ) -> Result<Self> {
-        let StoreParts {
-            records: keys,
-            entries,
-            partition_counts: partition_ends,
-            spare: values,
-            ..
-        } = parts;
-        let (mut start, mut extent, mut lower) = (0, Extent::default(), Extent::default());
-        for (partition, &end) in partition_ends.iter().enumerate() {
-            if partition == middle {
-                lower = extent;
-            }
-            let entries = &mut entries[start..end as usize];
+pub fn sort<'a>(
+    parts: StoreParts<'a>,
+    log: Log<'_>,
+    method: &Method,
+    plan: SortPlan<'a>,
+    mut sizes: Vec<RecordSizes>,
+) -> Result<Vec<SortedRange<'a>>> {
+    let StoreParts { records: keys, entries, partition_counts: ends, spare: values, .. } = parts;
+    let mut sorter = sorter(method, entries.len(), plan)?;
+    let (mut totals, mut first_values) = (Totals::default(), Vec::new());
+    for (range, sizes) in sizes.iter_mut().enumerate() {
+        let before = totals;
+        for partition in plan.ranges.partitions(range) {
+            let entries = &mut entries[start_of(ends, partition)..ends[partition] as usize];
             sorter.sort(keys, entries)?;
             if log.keys_may_tie {
                 sorter.rank(keys, entries)?;
             }
-            assign_positions(keys, entries, &mut extent, log.keys_may_tie);
-            start = end as usize;
+            assign_positions(keys, entries, &mut totals, log.keys_may_tie);
         }
-        monitor.tick()?;
-        scatter(keys, log, values);
-        let (keys_may_tie, (partition, next_entry, next_value, key, remaining)) =
-            (log.keys_may_tie, Default::default());
-        Ok(Self {
+        sizes.all = totals.bytes - before.bytes;
+        first_values.push(before.values as usize);
+    }
+    plan.monitor.tick()?;
+    scatter(keys, log, values);
+
+    let (keys, entries, ends, values) = (&*keys, &*entries, &*ends, &*values);
+    let range = |(range, (sizes, next_value))| {
+        let partitions = plan.ranges.partitions(range);
+        let records = GroupedRecords {
             keys,
             entries,
-            partition_ends,
+            partition_ends: &ends[..partitions.end],
             values,
-            keys_may_tie,
-            middle,
-            middle_value: lower.values as usize,
-            sizes: RecordSizes { lower_half: lower.bytes, all: extent.bytes, largest: largest_key },
-            partition,
-            next_entry,
+            keys_may_tie: log.keys_may_tie,
+            partition: partitions.start,
+            next_entry: start_of(ends, partitions.start),
             next_value,
-            key,
-            remaining,
-            monitor,
-        })
-    }
+            key: Record::default(),
+            remaining: 0,
+            monitor: plan.monitor,
+        };
+        SortedRange { records: Box::new(records), sizes }
+    };
+    Ok(sizes.into_iter().zip(first_values).enumerate().map(range).collect())
+}
 
+impl GroupedRecords<'_> {
     fn gather(&mut self, end: usize, chunk: &mut Chunk) -> Result<()> {
         let (keys, values, limit) = (self.keys, self.values, chunk.limit());
         let (mut at, mut key, mut remaining, mut records) =
@@ -136,23 +133,6 @@ impl<'a> GroupedRecords<'a> {
     }
 }
 
-impl<'a> SortedRecords<'a> for GroupedRecords<'a> {
-    fn sizes(&self) -> RecordSizes {
-        self.sizes
-    }
-
-    fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
-        let upper = Self {
-            partition: self.middle,
-            next_entry: start_of(self.partition_ends, self.middle),
-            next_value: self.middle_value,
-            ..*self
-        };
-        self.partition_ends = &self.partition_ends[..self.middle];
-        Ok(Box::new(upper))
-    }
-}
-
 impl Source for GroupedRecords<'_> {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         let _timer = self.monitor.time(Phase::Sorting);
@@ -166,8 +146,8 @@ impl Source for GroupedRecords<'_> {
     }
 }
 
-/// Gives each key the position of its first value, after `extent`, which grows by them all.
-fn assign_positions(keys: &mut [u8], entries: &[Prefix], extent: &mut Extent, are_ranked: bool) {
+/// Gives each key the position of its first value, after `totals`, which grow by them all.
+fn assign_positions(keys: &mut [u8], entries: &[Prefix], totals: &mut Totals, are_ranked: bool) {
     let dropped = if are_ranked { 0 } else { KEY_REFERENCE as u32 };
     let mut first_equal = 0;
     for (index, &entry) in entries.iter().enumerate() {
@@ -177,13 +157,13 @@ fn assign_positions(keys: &mut [u8], entries: &[Prefix], extent: &mut Extent, ar
         if are_ranked && index > 0 && prefix::same_bytes(entries[index - 1], entry) {
             Slot { bytes: SHARED | first_equal as u32, ..slot }.write(keys, at);
         } else {
-            Slot { bytes: extent.values, ..slot }.write(keys, at);
+            Slot { bytes: totals.values, ..slot }.write(keys, at);
             first_equal = at;
         }
-        extent.values += slot.bytes - dropped * slot.records;
+        totals.values += slot.bytes - dropped * slot.records;
         // A stored key has one byte for its slot's length, and each logged value its own length.
         let key_bytes = (key.value - key.start - 1) as u64 * u64::from(slot.records);
-        extent.bytes += key_bytes + u64::from(slot.bytes - KEY_REFERENCE as u32 * slot.records);
+        totals.bytes += key_bytes + u64::from(slot.bytes - KEY_REFERENCE as u32 * slot.records);
     }
 }
 

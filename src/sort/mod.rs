@@ -1,150 +1,118 @@
-//! Turns a buffer into a source of sorted records.
+//! Turns a buffer into sources of sorted records, one for each range of its partitions.
 
 mod checked;
 mod grouped;
-mod head_start;
-mod hosted;
+mod java;
 mod native;
 mod plain;
 mod radix;
+mod ranges;
 mod short_key;
 
 use std::sync::Arc;
 
 use checked::CheckedSorter;
-pub use head_start::HeadStart;
-use hosted::HostSorter;
+use java::JavaSorter;
 use native::NativeSorter;
+pub use ranges::Ranges;
 
 use crate::buffer::{Buffer, SortKeyPlace, StoreParts, counts_to_starts};
 use crate::error::Result;
-use crate::host::Phase;
 use crate::memory::{prefetch, prefetch_stream};
-use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
 use crate::order::{Check, Direct, KeyOrder, Method};
 use crate::record::{Record, batch};
 use crate::stream::Source;
+use crate::task::Monitor;
+use crate::task::Phase;
 
+#[derive(Clone, Copy)]
 pub struct SortPlan<'a> {
     pub order: &'a Arc<KeyOrder>,
+    pub ranges: Ranges,
     pub scratch_memory: usize,
-    pub host_memory: usize,
-    /// Sorts everything before the first record is read. Otherwise each partition is sorted when
-    /// its turn comes, while the one before is being written.
-    pub eager: bool,
-    /// The first partition of the upper half.
-    pub middle: usize,
-    pub head_start: Option<HeadStart>,
+    pub java_memory: usize,
+    pub monitor: &'a Monitor,
 }
 
-/// The sizes of a buffer's records, in bytes.
+/// The records of one range. Any thread may read them, and sorts them as it does.
+pub struct SortedRange<'a> {
+    pub records: Box<dyn Source + 'a>,
+    pub sizes: RecordSizes,
+}
+
+/// In bytes.
 #[derive(Clone, Copy, Default)]
 pub struct RecordSizes {
-    pub lower_half: u64,
     pub all: u64,
     /// Of a grouped buffer's records, only the keys count here.
     pub largest: usize,
 }
 
-/// A source that can be split in halves once, before any of it has been read.
-pub trait SortedRecords<'a>: Source {
-    fn sizes(&self) -> RecordSizes;
-
-    fn split_off_upper(&mut self) -> Result<Box<dyn SortedRecords<'a> + 'a>>;
-}
-
-pub fn sort<'a>(
-    buffer: &'a mut Buffer,
-    plan: &SortPlan<'_>,
-    monitor: &'a Monitor,
-) -> Result<Box<dyn SortedRecords<'a> + 'a>> {
-    let _timer = monitor.time(Phase::Sorting);
-    let method = &buffer.method().clone();
+pub fn sort<'a>(buffer: &'a mut Buffer, plan: SortPlan<'a>) -> Result<Vec<SortedRange<'a>>> {
+    let _timer = plan.monitor.time(Phase::Sorting);
+    let method = buffer.method().clone();
     let (mut parts, log) = buffer.seal()?;
-    let HeadStart { sizes, sorted_partitions } = match plan.head_start {
-        Some(head_start) => head_start,
-        None => {
-            HeadStart { sizes: distribute(&mut parts, method, plan.middle)?, sorted_partitions: 0 }
-        }
-    };
-    let sorter = sorter(method, parts.entries.len(), plan, monitor)?;
-    if let Some(log) = log {
-        return Ok(Box::new(grouped::GroupedRecords::new(
-            parts,
-            log,
-            sorter,
-            plan.middle,
-            sizes.largest,
-            monitor,
-        )?));
+    let sizes = distribute(&mut parts, &method, plan.ranges)?;
+    match log {
+        Some(log) => grouped::sort(parts, log, &method, plan, sizes),
+        None => Ok(plain::sort(parts, &method, plan, sizes)),
     }
-    let mut records =
-        plain::PlainRecords::new(parts, sorter, sorted_partitions, plan.middle, sizes, monitor);
-    // A merge of runs may be about to start, and will need the host's memory.
-    if plan.eager || matches!(method, Method::Host) || matches!(plan.order.method(), Method::Host) {
-        records.sort_all()?;
-    }
-    Ok(Box::new(records))
 }
 
 fn place_of_sort_keys(method: &Method) -> SortKeyPlace {
     match method {
         Method::Direct(direct) => SortKeyPlace::InKey(*direct),
         Method::Encoded(_) => SortKeyPlace::AfterRecord,
-        Method::Host => SortKeyPlace::InKey(Direct::BYTES),
+        Method::Java => SortKeyPlace::InKey(Direct::BYTES),
     }
 }
 
-fn sorter<'a>(
-    method: &Method,
-    entries: usize,
-    plan: &SortPlan<'_>,
-    monitor: &'a Monitor,
-) -> Result<Box<dyn Sorter<'a> + 'a>> {
+fn sorter<'a>(method: &Method, entries: usize, plan: SortPlan<'a>) -> Result<Box<dyn Sorter + 'a>> {
     let scratch = entries.min(plan.scratch_memory / size_of::<Prefix>());
-    let native = NativeSorter::new(place_of_sort_keys(method), scratch, monitor)?;
-    Ok(if let Method::Host = method {
-        Box::new(HostSorter::new(native, plan.host_memory, plan.order.clone()))
+    let native = NativeSorter::new(place_of_sort_keys(method), scratch, plan.monitor)?;
+    Ok(if let Method::Java = method {
+        Box::new(JavaSorter::new(native, plan.java_memory, plan.order.clone()))
     } else if plan.order.is_guess() {
-        // Two such sorts may run at once.
-        let memory = plan.host_memory / 2;
-        let host = HostSorter::new(native, memory, plan.order.clone());
+        // Other threads may be sorting other ranges.
+        let memory = plan.java_memory / 2;
+        let java = JavaSorter::new(native, memory, plan.order.clone());
         let check = Check::new(plan.order, method.clone(), memory);
-        Box::new(CheckedSorter::new(host, check, plan.order.clone()))
+        Box::new(CheckedSorter::new(java, check, plan.order.clone()))
     } else {
         Box::new(native)
     })
 }
 
 /// Orders the entries of one partition. An entry's tag is its record's offset in `bytes`.
-trait Sorter<'a>: Send {
+trait Sorter: Send {
     fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()>;
 
     /// Rewrites sorted entries of distinct keys, so that equal keys have the same rank.
     fn rank(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()>;
-
-    /// One more, for another thread.
-    fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>>;
 }
 
 /// Makes an entry for each record, in its partition's range, and turns the partitions' counts into
-/// their ends.
-fn distribute(parts: &mut StoreParts<'_>, method: &Method, middle: usize) -> Result<RecordSizes> {
+/// their ends. Returns the sizes of each range.
+fn distribute(
+    parts: &mut StoreParts<'_>,
+    method: &Method,
+    ranges: Ranges,
+) -> Result<Vec<RecordSizes>> {
     let keys = place_of_sort_keys(method);
     counts_to_starts(parts.partition_counts);
     let flip =
         if let SortKeyPlace::InKey(direct) = keys { Prefix::from(direct.flip) << 64 } else { 0 };
     let (bytes, mut at) = (&*parts.records, 0);
-    let mut sizes = RecordSizes::default();
+    let mut sizes = vec![RecordSizes::default(); ranges.count()];
     while at < parts.records_end {
         let record = Record::read(bytes, at + batch::PARTITION_SIZE)?;
         let key = keys.locate(bytes, record);
         prefetch_stream(bytes, at);
         let partition = batch::partition_of(bytes, record) as usize;
-        sizes.lower_half += record.len() as u64 * u64::from(partition < middle);
-        sizes.all += record.len() as u64;
-        sizes.largest = sizes.largest.max(record.len());
+        let range = &mut sizes[ranges.of(partition)];
+        (range.all, range.largest) =
+            (range.all + record.len() as u64, range.largest.max(record.len()));
         let next = &mut parts.partition_counts[partition];
         prefetch(parts.entries, *next as usize + 8);
         parts.entries[*next as usize] =

@@ -7,8 +7,8 @@ use super::{LOOK_AHEAD, Sorter, prefetch_ahead, record_of};
 use crate::buffer::SortKeyPlace;
 use crate::error::Result;
 use crate::memory::{common_prefix, prefetch};
-use crate::monitor::Monitor;
 use crate::order::prefix::{self, Prefix};
+use crate::task::Monitor;
 
 /// Sorting this many entries takes long enough to report.
 const WORTH_REPORTING: usize = 1 << 16;
@@ -33,10 +33,6 @@ struct Level {
 impl<'a> NativeSorter<'a> {
     pub fn new(keys: SortKeyPlace, scratch_len: usize, monitor: &'a Monitor) -> Result<Self> {
         Ok(Self { keys, radix: Radix::new(scratch_len)?, open: Vec::new(), monitor })
-    }
-
-    pub fn sibling(&self) -> Result<Self> {
-        Self::new(self.keys, self.radix.scratch_len(), self.monitor)
     }
 
     #[inline(always)]
@@ -87,11 +83,7 @@ impl<'a> NativeSorter<'a> {
     }
 }
 
-impl<'a> Sorter<'a> for NativeSorter<'a> {
-    fn another(&self) -> Result<Box<dyn Sorter<'a> + 'a>> {
-        Ok(Box::new(self.sibling()?))
-    }
-
+impl Sorter for NativeSorter<'_> {
     fn sort(&mut self, bytes: &[u8], entries: &mut [Prefix]) -> Result<()> {
         self.sort_prefixes(entries)?;
         self.open.push(Level { entries: 0..entries.len(), depth: 0 });

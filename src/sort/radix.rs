@@ -22,10 +22,6 @@ impl Radix {
         Ok(Self { scratch: zeroed(scratch_len)?, buckets: Vec::new() })
     }
 
-    pub fn scratch_len(&self) -> usize {
-        self.scratch.len()
-    }
-
     pub fn sort(&mut self, prefixes: &mut [Prefix]) {
         if prefixes.len() <= FEW {
             return (1..prefixes.len()).for_each(|index| insert(prefixes, index, prefixes[index]));

@@ -4,10 +4,10 @@
 use byteorder::{ByteOrder, LE};
 
 use crate::codec::{RawCodec, started};
-use crate::config::Codec;
 use crate::error::Result;
 use crate::memory::ByteBuf;
 use crate::stream::ReceivedBlock;
+use crate::task::Codec;
 
 /// A received block is stored if no more than this part of its size must be stored raw beside it.
 const RAW_BESIDE_BLOCK: usize = 8;

@@ -3,9 +3,9 @@
 
 use super::compressed_frame::append_around;
 use crate::codec::{RawCodec, failure, started};
-use crate::config::Codec;
 use crate::error::Result;
 use crate::memory::ByteBuf;
+use crate::task::Codec;
 
 /// Smaller frames compress worse than stock's blocks, which would use the allowance up.
 const LEAST_RAW_FRAME: usize = 48 << 10;

@@ -31,18 +31,6 @@ impl Frames {
     pub fn stored_size(&self) -> u64 {
         self.extents.iter().map(|extent| extent.bytes.end - extent.bytes.start).sum()
     }
-
-    /// Splits off the frames from number `first` on, where an extent starts.
-    pub(super) fn split_off(&mut self, first: u64) -> Self {
-        let kept = self.extents.partition_point(|extent| extent.frames.start < first);
-        Self { extents: self.extents.split_off(kept), ..*self }
-    }
-
-    /// Adds later frames of the same spill.
-    pub(super) fn append(&mut self, later: Self) {
-        self.largest = self.largest.max(later.largest);
-        self.extents.extend(later.extents);
-    }
 }
 
 /// A frame is compressed if it is stored in fewer bytes than it has.

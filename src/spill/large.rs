@@ -11,14 +11,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::SpillStore;
 use super::frame::Frames;
 use super::reader::FrameReader;
+use super::store::SMALL_FILE;
 use super::writer::FrameWriter;
 use crate::codec::random;
 use crate::error::{Error, Result};
-use crate::loan::{Cover, HeldBytes};
 use crate::memory::ByteBuf;
-use crate::monitor::lock;
 use crate::record::Record;
 use crate::stream::{Chunk, Sink, Source};
+use crate::task::{HeldBytes, Holding, Reservation, lock};
 
 /// A smaller value stays in its record, however large the key.
 const LEAST_SIZE: usize = 64 << 10;
@@ -101,9 +101,9 @@ impl LargeValues {
         Ok(())
     }
 
-    /// Covers `size` bytes of native memory that a large record is about to take.
-    pub fn cover(&self, size: usize, cover: &mut Cover) -> Result<()> {
-        self.store.loan.cover(size, cover)
+    /// Reserves native memory that a large record has taken, or is about to.
+    pub fn reserve(&self, size: usize) -> Result<Reservation> {
+        self.store.task.account.reserve(Holding::Work, size)
     }
 
     /// Writes `value` to disk. Encrypting may change it.
@@ -120,8 +120,14 @@ impl LargeValues {
         len: usize,
         produce: impl FnOnce(&mut dyn FnMut(&mut [u8]) -> Result<()>) -> Result<()>,
     ) -> Result<()> {
-        let mut writer = FrameWriter::for_value(&self.store, len as u64)?;
-        produce(&mut |part| writer.write(part).and_then(|()| self.store.monitor.tick()))?;
+        // There may be many values, so one asks Java for a path only if it needs one.
+        let (store, size, spill) = (&self.store, len as u64, &mut None);
+        let mut writer =
+            match (size < SMALL_FILE).then(|| store.reopen_small()).transpose()?.flatten() {
+                Some(file) => FrameWriter::in_file(store, file),
+                None => FrameWriter::new(spill.insert(store.begin(size)?), size),
+            }?;
+        produce(&mut |part| writer.write(part).and_then(|()| self.store.task.monitor.tick()))?;
         let spilled = Value::Spilled { frames: writer.finish()?, len };
         lock(&self.waiting).values.insert(number, spilled);
         Ok(())
@@ -224,7 +230,7 @@ impl<T> Expander<T> {
                 }
                 if value.read(out)? {
                     out.mark_part(section.partition);
-                    return self.values.store.monitor.tick();
+                    return self.values.store.task.monitor.tick();
                 }
                 self.value = None;
             } else if self.at == section.end as usize {

@@ -2,9 +2,6 @@
 
 mod compressed_frame;
 mod compression;
-mod deleter;
-mod detached;
-mod file_sizes;
 mod frame;
 mod held;
 mod large;
@@ -13,8 +10,7 @@ mod run;
 mod store;
 mod writer;
 
-pub use detached::DetachedFile;
 pub use held::HeldRun;
 pub use large::{Expander, LargeValues};
-pub use run::{Run, Spill};
-pub use store::{SpillSettings, SpillStore};
+pub use run::Run;
+pub use store::{NewSpill, SpillSettings, SpillStore};

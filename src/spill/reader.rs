@@ -10,9 +10,9 @@ use std::sync::Arc;
 use super::SpillStore;
 use super::compressed_frame::decompress;
 use super::frame::{Extent, FrameSize, Frames, Header};
-use crate::config::Codec;
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
+use crate::task::Codec;
 
 pub struct FrameReader {
     /// Those still to be read.
@@ -43,9 +43,8 @@ impl FrameReader {
         parse(target).ok_or_else(|| damaged(&extent, "a frame's partitions are malformed"))?;
         extent.frames.start += 1;
         self.frames.extents.pop_front();
-        if extent.frames.is_empty() {
-            self.store.release(extent.file);
-        } else {
+        // The last extent in a file deletes it.
+        if !extent.frames.is_empty() {
             self.frames.extents.push_front(extent);
         }
         Ok(true)
@@ -66,7 +65,7 @@ impl FrameReader {
         let stored = if is_compressed { &mut compressed } else { &mut *raw };
         stored.resize(size.stored)?;
         read_bytes(&file, extent, stored)?;
-        store.monitor.count(|work| work.bytes_read += (header.len() + size.stored) as u64);
+        store.task.monitor.count(|work| work.bytes_read += (header.len() + size.stored) as u64);
         if header != size.header(spill, frame, stored) {
             return Err(damaged(extent, "a checksum does not match"));
         }

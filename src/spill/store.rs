@@ -1,54 +1,41 @@
 //! Where a task's frames go, and how they are stored.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use super::deleter::Deleter;
-use super::file_sizes::FileSizes;
 use crate::codec::SpillKey;
-use crate::config::Codec;
 use crate::error::Result;
 use crate::file::{OwnedPath, TaskFile};
-use crate::host::{Disks, FileKind};
-use crate::loan::Loan;
 use crate::memory::ByteBuf;
-use crate::monitor::{Monitor, lock};
+use crate::task::{Codec, Disks, Settings, Task, lock};
 
-/// The usual file of a spill has at least this many chunks.
+/// A spill is cut into about this many files, of at least `LEAST_FILE_CHUNKS` each.
+const FILES_PER_SPILL: u64 = 8;
 const LEAST_FILE_CHUNKS: u64 = 8;
-
 /// After this many spills, small ones share files, so that a task needs no more inodes than stock's.
 const SPILLS_APART: usize = 16;
-
 /// A file is small while it has less than this part of all that was spilled, and than `SMALL_FILE`.
 const SMALL_PART: u64 = 32;
 pub(super) const SMALL_FILE: u64 = 4 << 20;
 
-/// Spills of fewer chunks in all seldom reach the disk, and so are deleted without a wait.
-const CHUNKS_IN_CACHE: u64 = 4096;
-
 pub struct SpillSettings {
     /// The job's codec, which decides how frames are compressed.
     pub codec: Codec,
-    /// With Snappy or LZ4, a spill may take this multiple of its size with all frames compressed.
     pub raw_allowance: f64,
     pub is_encrypted: bool,
     pub permissions: u32,
     pub chunk: usize,
     /// No request for disk space is above this.
     pub largest_request: u64,
-    /// The first partition of the upper half, if the halves may be merged apart.
-    pub middle: Option<u32>,
 }
 
 pub struct SpillStore {
     pub settings: SpillSettings,
-    pub loan: Arc<Loan>,
     pub(super) key: Option<SpillKey>,
-    pub(super) monitor: Monitor,
+    pub(super) task: Task,
     disks: Arc<dyn Disks>,
     files: Mutex<Files>,
-    pub deleter: Deleter,
     /// For the compressed bytes of the frames that are being read, so that no run needs its own.
     scratch: Mutex<Vec<ByteBuf>>,
 }
@@ -56,9 +43,33 @@ pub struct SpillStore {
 #[derive(Default)]
 struct Files {
     spills: usize,
+    writers: usize,
     bytes: u64,
-    /// The last file that was closed, and its length.
-    last: (Weak<OwnedPath>, u64),
+    /// Closed files that later spills may write on, and their lengths.
+    small: Vec<(Weak<OwnedPath>, u64)>,
+}
+
+/// The place on disk for runs that are written together, by any number of threads.
+pub struct NewSpill {
+    pub(super) store: Arc<SpillStore>,
+    /// Later files are named after the first.
+    first_file: PathBuf,
+    files: AtomicUsize,
+    usual_file: u64,
+}
+
+impl SpillSettings {
+    pub fn new(settings: &Settings, chunk: usize, largest_request: u64) -> Self {
+        let &Settings { codec, raw_allowance, encrypts_spills, spill_permissions, .. } = settings;
+        Self {
+            codec,
+            raw_allowance,
+            is_encrypted: encrypts_spills,
+            permissions: spill_permissions,
+            chunk,
+            largest_request,
+        }
+    }
 }
 
 impl Files {
@@ -68,28 +79,32 @@ impl Files {
 }
 
 impl SpillStore {
-    pub fn new(
-        settings: SpillSettings,
-        disks: Arc<dyn Disks>,
-        loan: Arc<Loan>,
-        monitor: Monitor,
-    ) -> Result<Arc<Self>> {
+    pub fn new(settings: SpillSettings, disks: Arc<dyn Disks>, task: Task) -> Result<Arc<Self>> {
         let key = settings.is_encrypted.then(SpillKey::random).transpose()?;
-        let (files, deleter, scratch) = Default::default();
-        Ok(Arc::new(Self { settings, loan, key, monitor, disks, files, deleter, scratch }))
+        let (files, scratch) = Default::default();
+        Ok(Arc::new(Self { settings, key, task, disks, files, scratch }))
     }
 
-    /// Lets go of a file whose frames have been read. The last to do so has it deleted.
-    pub(super) fn release(&self, file: Arc<OwnedPath>) {
-        let may_wait = lock(&self.files).bytes > CHUNKS_IN_CACHE * self.settings.chunk as u64;
-        if may_wait && let Some(file) = Arc::into_inner(file) {
-            self.deleter.delete(file);
-        }
+    /// Asks Java where to put a spill of about `size` bytes.
+    pub fn begin(self: &Arc<Self>, size: u64) -> Result<NewSpill> {
+        let mut files = lock(&self.files);
+        let least = (LEAST_FILE_CHUNKS * self.settings.chunk as u64).max(files.small_size());
+        let number = files.spills;
+        files.spills += 1;
+        drop(files);
+        Ok(NewSpill {
+            store: self.clone(),
+            first_file: self.disks.spill_path(number, size.min(self.settings.largest_request))?,
+            files: AtomicUsize::new(0),
+            usual_file: (size / FILES_PER_SPILL).max(least),
+        })
     }
 
-    /// Returns once the files that have been read are gone.
-    pub fn close(&self) {
-        self.deleter.close();
+    /// A number that no other writer of the task has.
+    pub(super) fn next_writer(&self) -> usize {
+        let mut files = lock(&self.files);
+        files.writers += 1;
+        files.writers
     }
 
     pub(super) fn take_scratch(&self) -> ByteBuf {
@@ -101,39 +116,40 @@ impl SpillStore {
         lock(&self.scratch).push(scratch);
     }
 
-    /// Returns the number of a new spill of about `size` bytes, and the sizes of its files.
-    pub(super) fn begin_spill(&self, size: u64) -> (usize, FileSizes) {
-        let mut files = lock(&self.files);
-        files.spills += 1;
-        let least = (LEAST_FILE_CHUNKS * self.settings.chunk as u64).max(files.small_size());
-        let number = files.spills - 1;
-        (number, FileSizes::new(number, size, least))
-    }
-
-    /// The last file, to write on after its end, if it is small.
+    /// A small file to write on after its end, if there is one.
     pub(super) fn reopen_small(&self) -> Result<Option<TaskFile>> {
-        let mut files = lock(&self.files);
-        let (path, len) = std::mem::take(&mut files.last);
-        let path = path.upgrade().filter(|_| len < files.small_size());
-        drop(files);
-        path.map(|path| TaskFile::reopen(path, len, self.settings.chunk, &self.monitor)).transpose()
+        let small = lock(&self.files).small.pop();
+        let small = small.and_then(|(path, len)| Some((path.upgrade()?, len)));
+        let (chunk, monitor) = (self.settings.chunk, &self.task.monitor);
+        small.map(|(path, len)| TaskFile::reopen(path, len, chunk, monitor)).transpose()
     }
 
-    /// Asks the host for the path of the first file of a spill of about `size` bytes.
-    pub(super) fn allocate(&self, spill: usize, size: u64) -> Result<PathBuf> {
-        self.disks.allocate(FileKind::Spill(spill), size.min(self.settings.largest_request))
-    }
-
-    pub(super) fn create(&self, path: PathBuf) -> Result<TaskFile> {
-        TaskFile::create(path, self.settings.permissions, self.settings.chunk, &self.monitor)
-    }
-
-    /// Closes the last file of a spill of `stored` bytes.
-    pub(super) fn end_spill(&self, file: TaskFile, stored: u64) -> Result<()> {
+    /// Closes the last file of a writer that has stored `stored` bytes.
+    pub(super) fn close_file(&self, file: TaskFile, stored: u64) -> Result<()> {
         let len = file.len();
         let path = file.close()?;
         let mut files = lock(&self.files);
-        (files.last, files.bytes) = ((Arc::downgrade(&path), len), files.bytes + stored);
+        files.bytes += stored;
+        if len < files.small_size() {
+            files.small.push((Arc::downgrade(&path), len));
+        }
         Ok(())
+    }
+}
+
+impl NewSpill {
+    pub(super) fn create_file(&self) -> Result<TaskFile> {
+        let path = match self.files.fetch_add(1, Ordering::Relaxed) {
+            0 => self.first_file.clone(),
+            later => self.first_file.with_added_extension(later.to_string()),
+        };
+        let SpillStore { settings, task, .. } = &*self.store;
+        TaskFile::create(path, settings.permissions, settings.chunk, &task.monitor)
+    }
+
+    /// The size, before compression, from which a file of a run of `size` bytes is full. It cuts the run
+    /// evenly, with no small file at its end.
+    pub(super) fn file_size(&self, size: u64) -> u64 {
+        size / (size / self.usual_file).max(1) + self.store.settings.chunk as u64
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use byteorder::{ByteOrder, LE};
 
 use crate::error::Result;
-use crate::host::Keys;
 use crate::memory::ByteBuf;
+use crate::task::Keys;
 
 /// Records in sorted order, divided into one section for each partition present. They are whole,
 /// except where a large value passes in parts on its way to the output or the combiner.
@@ -141,17 +141,6 @@ impl Chunk {
             && sections.first()?.end > 0
             && sections.last()?.end as usize == len;
         self.data.resize(len).ok().filter(|()| well_formed)
-    }
-
-    /// Moves the first `count` sections to a chunk of their own, which counts no records.
-    pub fn take_first(&mut self, count: usize) -> Result<Self> {
-        let (mut first, end) = (Self::new(self.target), self.sections[count - 1].end);
-        first.data.extend(&self.data[..end as usize])?;
-        first.sections.extend(self.sections.drain(..count));
-        self.data.copy_within(end as usize.., 0);
-        self.data.resize(self.data.len() - end as usize)?;
-        self.sections.iter_mut().for_each(|section| section.end -= end);
-        Ok(first)
     }
 
     /// Each partition present, with its records.

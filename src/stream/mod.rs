@@ -1,12 +1,14 @@
 //! How sorted records move: a chunk at a time, from a source to a sink.
 
 mod chunk;
+mod compressing;
 mod cursor;
-mod pipeline;
+mod piped;
 
 pub use chunk::{Chunk, ReceivedBlock};
+pub use compressing::compress_ahead;
 pub use cursor::Cursor;
-pub use pipeline::{COMPRESSED_FOR_WRITER, WORTH_A_THREAD, write_through};
+pub use piped::{WORTH_SHARING, read_ahead, write_behind};
 
 use crate::error::Result;
 

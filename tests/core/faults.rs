@@ -127,7 +127,7 @@ fn fail_each_call<T: Faulty>(job: fn() -> T, faults: &[c_int]) {
 
 fn with_combiner_and_codec() -> Job {
     let mut job = plain_job(Order::Text, 6000);
-    (job.config.combine, job.config.codec) = (Combine::Host, Codec::Zlib { level: 1 });
+    (job.config.combine, job.config.codec) = (Combine::Java, Codec::Zlib { level: 1 });
     job
 }
 
@@ -216,7 +216,7 @@ fn spills_on_a_slow_disk_are_freed_after_a_flush_but_never_after_a_failure() {
             let folder = TempDir::with_prefix_in("spillway-test-", env!("CARGO_TARGET_TMPDIR"));
             job.host_mut().folder = folder.unwrap();
             job.host_mut().hook = Arc::new(move |_| match fails && detached_spills() > 0 {
-                true => Err(Error::Host("the task is killed".into())),
+                true => Err(Error::Java("the task is killed".into())),
                 false => Ok(()),
             });
             let flushed = job.drive(|collector| {
@@ -233,7 +233,7 @@ fn spills_on_a_slow_disk_are_freed_after_a_flush_but_never_after_a_failure() {
             });
             match flushed {
                 Ok(_) if !fails => job.check_output(),
-                _ => assert!(fails && matches!(flushed, Err(Error::Host(_))), "{flushed:?}"),
+                _ => assert!(fails && matches!(flushed, Err(Error::Java(_))), "{flushed:?}"),
             }
         }
     });

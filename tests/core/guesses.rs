@@ -58,7 +58,7 @@ fn a_wrong_layout_goes_on_with_the_host() {
 fn one_late_key_hands_over() {
     for order in [Order::WildcardFirst, Order::RareTie] {
         for (place, combine) in
-            [(9000, Combine::None), (15_000, Combine::Host), (19_000, Combine::None)]
+            [(9000, Combine::None), (15_000, Combine::Java), (19_000, Combine::None)]
         {
             let mut job = without_wildcards(order, 20_000);
             job.config.combine = combine;
@@ -71,7 +71,7 @@ fn one_late_key_hands_over() {
 
 #[test]
 fn spills_that_are_each_sorted_but_merge_wrongly() {
-    for combine in [Combine::None, Combine::Host] {
+    for combine in [Combine::None, Combine::Java] {
         let mut job = plain_job(Order::WildcardFirst, 0);
         job.config.combine = combine;
         let sorts = count_sorts(&mut job);

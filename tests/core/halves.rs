@@ -53,7 +53,7 @@ fn either_half_can_fail_the_task() {
     for on_mapper in [false, true] {
         let mut job = roomy_job(Order::Text, 60_000);
         let fail = move |is_mapper| {
-            if is_mapper == on_mapper { Err(Error::Host("mine".into())) } else { Ok(()) }
+            if is_mapper == on_mapper { Err(Error::Java("mine".into())) } else { Ok(()) }
         };
         let threads = meet_in_merge(&mut job, fail);
         assert_eq!(job.run().unwrap_err().to_string(), "mine");

@@ -22,7 +22,7 @@ const STAGES: [Call; 6] = [
 
 fn job_with_every_stage() -> Job {
     let mut job = plain_job(Order::IgnoringCase, 20_000);
-    job.config.combine = Combine::Host;
+    job.config.combine = Combine::Java;
     job
 }
 
@@ -32,7 +32,7 @@ fn an_error_of_the_host_comes_back_as_itself() {
         let mut job = job_with_every_stage();
         job.host_mut().hook =
             Arc::new(
-                move |call| if call == stage { Err(Error::Host("mine".into())) } else { Ok(()) },
+                move |call| if call == stage { Err(Error::Java("mine".into())) } else { Ok(()) },
             );
         assert_eq!(job.run().unwrap_err().to_string(), "mine", "{stage:?}");
         assert!(job.host.files().is_empty());

@@ -21,7 +21,7 @@ const CONSTANT_KB: usize = 4 << 10;
 
 fn assert_bounded(order: Order, distinct_keys: u64, combine: Combine, codec: Codec) {
     // The test's combiner holds a whole partition, which must not count.
-    let partitions = if combine == Combine::Host { 1000 } else { 16 };
+    let partitions = if combine == Combine::Java { 1000 } else { 16 };
     let run = |bound_kb: usize| {
         let mut job = Job::new(order, partitions, Vec::new());
         (job.config.memory, job.config.combine, job.config.codec) =
@@ -74,12 +74,12 @@ fn with_the_hosts_comparator() {
 
 #[test]
 fn with_the_hosts_combiner() {
-    assert_bounded(Order::Text, u64::MAX, Combine::Host, Codec::None);
+    assert_bounded(Order::Text, u64::MAX, Combine::Java, Codec::None);
 }
 
 #[test]
 fn with_the_hosts_combiner_and_grouped_keys() {
-    assert_bounded(Order::Declared, 20_000, Combine::Host, Codec::None);
+    assert_bounded(Order::Declared, 20_000, Combine::Java, Codec::None);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn the_budget_stays_near_its_bound_and_holds_one_of_stocks_spills() {
     for megabytes in [1, 2, 10, 43, 100, 512, 2047] {
         for (share, source) in [0.05, 0.8, 1.0]
             .into_iter()
-            .flat_map(|share| [(share, OrderSource::Exact), (share, OrderSource::Host)])
+            .flat_map(|share| [(share, OrderSource::Exact), (share, OrderSource::Java)])
         {
             (config.memory, config.spill_share, config.order_source) =
                 (megabytes << 20, share, source);
@@ -55,7 +55,7 @@ fn the_budget_stays_near_its_bound_and_holds_one_of_stocks_spills() {
                 budget.first_buffer <= budget.working && 2 * budget.later_buffer <= budget.working
             );
             assert_eq!(budget.merge_limits(1000).memory, budget.working - 1000);
-            let host = if source == OrderSource::Host { budget.host } else { 0 };
+            let host = if source == OrderSource::Java { budget.host } else { 0 };
             if share <= 0.8 && megabytes >= 100 {
                 assert!(budget.working + host + 24 * budget.chunk <= config.memory);
             }

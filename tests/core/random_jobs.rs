@@ -20,12 +20,12 @@ fn reducers_agree_with_the_model() {
     for seed in first..first + count {
         let checked = catch_unwind(|| {
             let (mut job, mut random) = (random_job(seed), Rng::with_seed(!seed));
-            let combines = job.config.combine == Combine::Host;
+            let combines = job.config.combine == Combine::Java;
             job.host_mut().combine = |_, records| records;
             let mut reduce = Reduce::of(job, [1, 2, 5, 17, 60][random.usize(..5)]);
             reduce.stock.heap = [0, 20_000, 300_000, 1 << 30][random.usize(..4)];
             reduce.stock.kept_share = [0.0, 0.0, 0.1, 1.0][random.usize(..4)];
-            reduce.config.combine = if combines { Combine::Host } else { Combine::None };
+            reduce.config.combine = if combines { Combine::Java } else { Combine::None };
             reduce.check(reduce.run().unwrap());
         });
         assert!(

@@ -51,7 +51,7 @@ fn blocks_that_the_merge_has_no_room_for_are_cut_up() {
 #[test]
 fn stored_blocks_are_encrypted() {
     let mut reduce = compressed(CODECS[0], 60_000, 3);
-    (reduce.config.memory, reduce.config.cipher) = (8 << 20, Cipher::Host);
+    (reduce.config.memory, reduce.config.cipher) = (8 << 20, Cipher::Java);
     assert_eq!(share_stored(&reduce), 0.0);
 }
 

@@ -171,7 +171,7 @@ fn a_read_that_has_failed_once_loses_no_records() {
 #[test]
 fn encrypted_spills_hold_no_plaintext() {
     let mut job = plain_job(Order::Text, 5000);
-    job.config.cipher = Cipher::Host;
+    job.config.cipher = Cipher::Java;
     job.records[7].value = vec![b'/'; 300_000];
     let reduce = Reduce::of(job, 4);
     let shuffle = reduce.open().unwrap();

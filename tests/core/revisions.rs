@@ -67,7 +67,7 @@ fn the_host_sorts_only_the_keys_that_tie() {
 
 #[test]
 fn late_ties_and_later_signs_in_plain_and_grouped_buffers() {
-    for (names, combine) in [(3, Combine::None), (40, Combine::Host), (900, Combine::None)] {
+    for (names, combine) in [(3, Combine::None), (40, Combine::Java), (900, Combine::None)] {
         let tied = |least: i64| {
             (0..20_000).map(move |number: u32| {
                 let time = least + i64::from(number * 31 % (names + 2));

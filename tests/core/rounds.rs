@@ -30,7 +30,7 @@ fn job_of(order: Order, value_len: usize, share: f32, spills: f32) -> Job {
 fn combiner_runs(job: &mut Job) -> usize {
     let runs = Arc::new(AtomicUsize::new(0));
     let counted = runs.clone();
-    (job.config.combine, job.combiner_sums) = (Combine::Host, false);
+    (job.config.combine, job.combiner_sums) = (Combine::Java, false);
     job.host_mut().combine = |_, records| records;
     job.host_mut().hook = Arc::new(move |call| {
         counted.fetch_add(usize::from(call == Call::Combine), SeqCst);

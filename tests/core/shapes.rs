@@ -119,7 +119,7 @@ fn a_task_that_fits_writes_its_output_once() {
 fn a_combiner_that_breaks_the_order_loses_no_record() {
     for order in [Order::Text, Order::Double, Order::IgnoringCase] {
         let mut job = plain_job(order, 20_000);
-        job.config.combine = Combine::Host;
+        job.config.combine = Combine::Java;
         job.host_mut().combine = |_, records| records.into_iter().rev().collect();
         job.run().unwrap();
         let mut output = job.output();

@@ -69,7 +69,7 @@ fn the_mapper_hears_the_cause_of_either_halfs_failure() {
         let mut job = job_of(Order::Text);
         let threads = meet_after(&mut job, FileKind::Spill(0), move |is_spill_thread| {
             if is_spill_thread == on_spill_thread {
-                Err(Error::Host("mine".into()))
+                Err(Error::Java("mine".into()))
             } else {
                 Ok(())
             }
@@ -119,7 +119,7 @@ fn a_task_that_ends_during_its_first_spill_leaves_both_halves_to_the_spill_threa
                 return Ok(());
             }
             seen.lock().unwrap().push((this, upper.metadata().is_ok_and(|file| file.len() > 0)));
-            if fails { Err(Error::Host("mine".into())) } else { Ok(()) }
+            if fails { Err(Error::Java("mine".into())) } else { Ok(()) }
         });
         if fails {
             assert_eq!(job.run().unwrap_err().to_string(), "mine");

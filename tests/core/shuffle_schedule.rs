@@ -52,7 +52,7 @@ fn many_maps_are_gathered_to_as_many_runs_as_the_last_merge_takes() {
 
 #[test]
 fn the_jobs_comparator_merges_no_sooner_than_in_stock() {
-    for source in [OrderSource::Host, OrderSource::Inferred, OrderSource::Partial] {
+    for source in [OrderSource::Java, OrderSource::Inferred, OrderSource::Partial] {
         let mut schedule = schedule(usual(5000), source, Combine::None);
         assert_eq!(schedule.spilled_to_merge(1000), 0);
         assert_eq!(first_merge(&mut schedule, 4 * MB, 5000).unwrap().0, 116);
@@ -63,7 +63,7 @@ fn the_jobs_comparator_merges_no_sooner_than_in_stock() {
 #[test]
 fn stock_merges_on_disk_from_nineteen_files_on() {
     let stock = ShuffleConfig { segment_share: 0.0, ..usual(5000) };
-    let mut schedule = schedule(stock, OrderSource::Host, Combine::None);
+    let mut schedule = schedule(stock, OrderSource::Java, Combine::None);
     assert_eq!(first_merge(&mut schedule, MB, 18), None);
     assert_eq!(schedule.spilled_to_merge(1000), 0);
     assert_eq!(first_merge(&mut schedule, MB, 1), None);
@@ -72,14 +72,14 @@ fn stock_merges_on_disk_from_nineteen_files_on() {
 
 #[test]
 fn a_combiner_runs_exactly_where_stocks_does() {
-    let mut schedule = schedule(usual(100), OrderSource::Exact, Combine::Host);
+    let mut schedule = schedule(usual(100), OrderSource::Exact, Combine::Java);
     assert_eq!(first_merge(&mut schedule, 176 * MB, 5), None, "these go to disk");
     assert_eq!(first_merge(&mut schedule, 10 * MB, 95), Some((47, HeldMerge { combines: true })));
 }
 
 #[test]
 fn full_memory_stalls_a_fetcher_only_while_a_merge_is_freeing_it() {
-    let mut schedule = schedule(usual(100), OrderSource::Exact, Combine::Host);
+    let mut schedule = schedule(usual(100), OrderSource::Exact, Combine::Java);
     (0..5).for_each(|_| schedule.reserve(150 * MB, Place::Heap));
     assert_eq!(schedule.place(10 * MB, true), None);
     assert_eq!(schedule.place(10 * MB, false), Some(Place::Disk));
@@ -92,7 +92,7 @@ fn full_memory_stalls_a_fetcher_only_while_a_merge_is_freeing_it() {
 #[test]
 fn a_segment_of_two_gibibytes_is_not_held() {
     let stock = ShuffleConfig { heap: 64 << 30, kept_share: 1.0, ..usual(4) };
-    let mut schedule = schedule(stock, OrderSource::Exact, Combine::Host);
+    let mut schedule = schedule(stock, OrderSource::Exact, Combine::Java);
     assert_eq!(schedule.place(1 << 31, false), Some(Place::Disk));
     assert_eq!(first_merge(&mut schedule, 1 << 30, 3), None);
     assert_eq!(schedule.place(1 << 30, true), Some(Place::Heap));

@@ -35,18 +35,18 @@ pub fn random_job(seed: u64) -> Job {
     let width = pick(random, [4, 8]);
     config.combine = match random.u8(..4) {
         0 if config.order_source == OrderSource::Exact => Combine::Sum { width },
-        1 => Combine::Host,
+        1 => Combine::Java,
         _ => Combine::None,
     };
     config.codec = random_codec(random);
     config.cipher = match random.u8(..8) {
         0 => Cipher::Aes { key: random.u128(..).to_le_bytes().to_vec() },
-        1 => Cipher::Host,
+        1 => Cipher::Java,
         _ => Cipher::None,
     };
     let mut width = (config.combine != Combine::None).then_some(width);
     config.stock_memory = pick(random, [None, None, None, Some(100 << 10), Some(2 << 20)]);
-    if config.combine == Combine::Host && random.bool() {
+    if config.combine == Combine::Java && random.bool() {
         // Values of any size pass a combiner that changes nothing.
         (job.host_mut().combine, job.combiner_sums, width) = (|_, records| records, false, None);
     }
@@ -86,7 +86,7 @@ fn random_codec(random: &mut Rng) -> Codec {
         3 => Codec::Zstd { level: random.i32(-1..=3) },
         4 | 5 => Codec::Snappy { reader_buffer },
         6 | 7 => Codec::Lz4 { reader_buffer },
-        8 => Codec::Host,
+        8 => Codec::Java,
         _ => Codec::None,
     }
 }

@@ -152,7 +152,7 @@ impl Progress for TestHost {
     }
 
     fn check_interrupt(&self) -> Result<()> {
-        if self.interrupted.load(SeqCst) { Err(Error::Host("interrupted".into())) } else { Ok(()) }
+        if self.interrupted.load(SeqCst) { Err(Error::Java("interrupted".into())) } else { Ok(()) }
     }
 }
 

@@ -41,7 +41,7 @@ fn decrypt(cipher: &Cipher, offset: u64, mut segment: &[u8]) -> Vec<u8> {
     }
     match cipher {
         Cipher::None => segment.to_vec(),
-        Cipher::Host => unmask(segment),
+        Cipher::Java => unmask(segment),
         Cipher::Aes { key } => {
             let iv = take(&mut segment, 16);
             let mut aes = ctr::Ctr128BE::<aes::Aes128>::new_from_slices(key, iv).unwrap();
@@ -56,7 +56,7 @@ fn decrypt(cipher: &Cipher, offset: u64, mut segment: &[u8]) -> Vec<u8> {
 fn decode(codec: Codec, coded: &[u8]) -> Vec<u8> {
     let mut decoder: Box<dyn Read> = match codec {
         Codec::None => Box::new(coded),
-        Codec::Host => return unmask(coded),
+        Codec::Java => return unmask(coded),
         Codec::Zlib { .. } => Box::new(flate2::bufread::ZlibDecoder::new(coded)),
         Codec::Gzip { .. } => Box::new(flate2::bufread::GzDecoder::new(coded)),
         Codec::Bzip2 { .. } => Box::new(bzip2::bufread::BzDecoder::new(coded)),

@@ -80,7 +80,7 @@ impl Reduce {
         let Job { mut config, host, records, .. } = job;
         (config.partitions, config.combine) = (1, Combine::None);
         if matches!(config.cipher, Cipher::Aes { .. }) {
-            config.cipher = Cipher::Host;
+            config.cipher = Cipher::Java;
         }
         let stock = ShuffleConfig {
             maps,
@@ -110,7 +110,7 @@ impl Reduce {
         let segment =
             Segment { map: map as u32, stored_len: stored.len() as u64, raw_len: *raw_len };
         let number = shuffle.reserve(*raw_len)?.expect("no merge is running");
-        if self.config.codec == Codec::Host {
+        if self.config.codec == Codec::Java {
             let decoded: Vec<_> =
                 stored[..stored.len() - 4].iter().map(|byte| byte ^ FILTER_MASK).collect();
             return shuffle.fetch(number, segment, &mut Input(&decoded)).map(|()| number);

@@ -9,32 +9,31 @@ import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.Progress;
 
 /** The reducer's input. It frees the native side after its last record, a failure, or its close. */
 final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
   private final long handle;
-  private final TaskTimes times;
+  private final TaskHost host;
   private final RecordInput input;
   private final Share progress = new Share();
   private final long size;
-  private final Thread companion;
+  private final Thread watcher;
   private long pulled;
   private boolean isClosed;
   private boolean hasEnded;
 
-  MergedRecords(long handle, JobConf job, UserGroupInformation user, TaskTimes times)
+  MergedRecords(long handle, JobConf job, TaskHost host)
       throws IOException {
     this.handle = handle;
-    this.times = times;
+    this.host = host;
     boolean isOldApi = !job.getUseNewReducer();
     input =
         new RecordInput(
             this, isOldApi || job.get(MRJobConfig.GROUP_COMPARATOR_CLASS) != null, isOldApi);
     size = Native.beginMerge(handle);
-    companion = new Companion(this, user);
-    companion.start();
+    watcher = new Watcher(this);
+    watcher.start();
   }
 
   @Override
@@ -46,7 +45,7 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
     try {
       long start = System.nanoTime();
       bytes = Native.nextMerged(handle);
-      times.waitedSince(start);
+      host.times.waitedSince(start);
       hasEnded = bytes == null;
     } finally {
       if (bytes == null) {
@@ -82,8 +81,8 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
     if (!isClosed) {
       isClosed = true;
       Native.closeShuffle(handle);
-      companion.interrupt();
-      UsersThread.awaitEnd(companion);
+      watcher.interrupt();
+      host.workers.stop();
     }
   }
 
@@ -101,28 +100,27 @@ final class MergedRecords implements RawKeyValueIterator, RecordInput.Chunks {
   }
 
   /**
-   * Merges ahead of the reducer, if it may. Nobody closes the input of a reducer that throws, so it
-   * also frees the native side once the input is garbage. That matters where the JVM lives on.
+   * Nobody closes the input of a reducer that throws, so this frees the native side once the input is
+   * garbage. That matters where the JVM lives on.
    */
-  private static final class Companion extends UsersThread {
+  private static final class Watcher extends Thread {
     private final long handle;
     private final ReferenceQueue<MergedRecords> abandoned = new ReferenceQueue<>();
     private final WeakReference<MergedRecords> records;
 
-    Companion(MergedRecords records, UserGroupInformation user) {
-      super("spillway-merge", user);
+    Watcher(MergedRecords records) {
+      super("spillway-watcher");
       handle = records.handle;
       this.records = new WeakReference<>(records, abandoned);
+      setDaemon(true);
     }
 
     @Override
-    void work() {
-      while (records.get() != null && Native.mergeAhead(handle)) {
-        continue;
-      }
+    public void run() {
       try {
-        abandoned.remove();
-        Native.closeShuffle(handle);
+        if (abandoned.remove() == records) {
+          Native.closeShuffle(handle);
+        }
       } catch (InterruptedException closed) {
         Thread.currentThread().interrupt();
       }

@@ -11,6 +11,9 @@ final class Native {
 
   static native String stamp();
 
+  /** Runs a worker until its task is closed. */
+  static native void work(long worker);
+
   /** Returns a task's handle. After {@link #close}, calls with it throw. */
   static native long open(NativeConfig config, TaskHost host) throws IOException;
 
@@ -24,23 +27,12 @@ final class Native {
 
   static native void collectStaged(long handle, int partition, int keyLength) throws IOException;
 
-  /** Returns when the task is closed. A failure comes out of {@code collect} or {@code flush}. */
-  static native void runIntake(long handle);
-
-  /** Returns and fails as {@link #runIntake} does. */
-  static native void runSpills(long handle);
-
   /** Returns the size of {@code file.out}. */
   static native long flush(long handle) throws IOException;
 
   static native void close(long handle);
 
-  /** Whether any task's {@link #flush} has left the blocks of deleted spills to be freed. */
-  static native boolean hasDetachedSpills();
-
-  static native void freeDetachedSpills();
-
-  /** Returns a reduce task's handle. {@code src/shuffle/mod.rs} explains the calls that take it. */
+  /** Returns a reduce task's handle. {@code src/merger/mod.rs} explains the calls that take it. */
   static native long openShuffle(NativeConfig config, ShufflePlan plan, TaskHost host)
       throws IOException;
 
@@ -60,15 +52,11 @@ final class Native {
       byte[] array)
       throws IOException;
 
-  static native boolean commit(long shuffle, long segment) throws IOException;
+  static native void commit(long shuffle, long segment) throws IOException;
 
   static native void abort(long shuffle, long segment);
 
-  static native void mergeEarly(long shuffle) throws IOException;
-
   static native long beginMerge(long shuffle) throws IOException;
-
-  static native boolean mergeAhead(long shuffle);
 
   /**
    * Returns bytes for the reducer, valid until the next call or the close, or null after the last.

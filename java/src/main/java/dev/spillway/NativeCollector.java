@@ -10,7 +10,6 @@ import java.io.InterruptedIOException;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.TaskCounter;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +27,6 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final Counter outputBytes;
   private final TaskHost host;
   private final long handle;
-  private final TaskThreads threads;
   private final CollectLock lock = new CollectLock();
 
   private volatile boolean closed;
@@ -45,15 +43,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     outputRecords = task.counter(TaskCounter.MAP_OUTPUT_RECORDS);
     outputBytes = task.counter(TaskCounter.MAP_OUTPUT_BYTES);
     host = new TaskHost(plan, task);
-    UserGroupInformation user = UserGroupInformation.getCurrentUser();
     handle = Native.open(new NativeConfig(plan, memory.bufferMb, memory.borrows), host);
-    threads = new TaskThreads(handle, user);
-    try {
-      threads.start();
-    } catch (OutOfMemoryError noThread) {
-      close();
-      throw noThread;
-    }
   }
 
   @Override
@@ -128,7 +118,6 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     }
     flushed = true;
     close();
-    TaskThreads.freeDetachedSpills();
     task.counter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(size);
     task.sortPhase.complete();
     LOG.info(
@@ -150,7 +139,7 @@ final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     closed = true;
     host.cancel();
     Native.close(handle);
-    threads.stop();
+    host.workers.stop();
   }
 
   /** A failure in native code ends the task. An interrupt, as in stock, only rejects one record. */

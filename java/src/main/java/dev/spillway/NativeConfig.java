@@ -10,6 +10,7 @@ final class NativeConfig {
   int partitions;
   final int memory;
   final int borrows;
+  final int workers;
   final int stockMemory;
   final float spillShare;
   final int spillLimit;
@@ -32,6 +33,7 @@ final class NativeConfig {
     partitions = settings.partitions;
     memory = memoryMb << 20;
     borrows = borrowsHeap ? 1 : 0;
+    workers = Workers.countFor(MemoryPlan.isInContainer() ? plan.cores : Integer.MAX_VALUE);
     stockMemory = settings.sortMb << 20;
     spillShare = settings.spillShare;
     spillLimit = settings.spillLimit;

@@ -14,12 +14,10 @@ import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.task.reduce.ExceptionReporter;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.apache.hadoop.mapreduce.task.reduce.MapOutput;
 import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
 import org.apache.hadoop.mapreduce.task.reduce.ShuffleClientMetrics;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,32 +33,24 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
 
   private final JobConf job;
   private final boolean isLocal;
-  private final ExceptionReporter shuffle;
   private final Counter mergedOutputs;
 
   /** Null unless the job's codec runs in Java. */
   private final CompressionCodec javaCodec;
 
-  private final UserGroupInformation user = UserGroupInformation.getCurrentUser();
   private final TaskHost host;
   private final long handle;
 
-  /** The last one that was started. This and the fields below are guarded by this object's lock. */
-  private Thread merger;
-
   private volatile boolean isFetching = true;
-  private Throwable failure;
-  private MergedRecords records;
+  private volatile MergedRecords records;
 
   NativeMergeManager(
       ShuffleConsumerPlugin.Context<?, ?> context,
       TaskPlan plan,
-      TaskContext task,
-      ExceptionReporter shuffle)
+      TaskContext task)
       throws IOException {
     job = plan.job;
     isLocal = context.getLocalMapFiles() != null;
-    this.shuffle = shuffle;
     mergedOutputs = context.getMergedMapOutputsCounter();
     javaCodec = plan.codec.kind == CodecPlan.Kind.JAVA ? context.getCodec() : null;
     task.files.setConf(job);
@@ -89,105 +79,51 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
       return number == NONE ? null : new Segment(map, size, number);
     } catch (IOException thrown) {
       if (isFetching) {
-        throw new IOException("Spillway cannot take a map output", causeOf(thrown));
+        throw thrown;
       }
       return new Segment(map, size, NONE);
     }
   }
 
-  /** After a failure, the native side only says that it is closed. */
-  private synchronized Throwable causeOf(IOException thrown) {
-    return failure == null ? thrown : failure;
-  }
-
-  /** The scheduler's lock is held, so this reports nothing itself. */
-  private synchronized void commit(Segment segment) {
-    if (!isFetching) {
-      return;
-    }
-    mergedOutputs.increment(1);
+  /** A task's counters take no lock, but the scheduler holds its own here. */
+  private void commit(long segment) {
     try {
-      if (Native.commit(handle, segment.number)) {
-        merger = new EarlyMerger();
-        merger.start();
+      if (isFetching) {
+        mergedOutputs.increment(1);
+        Native.commit(handle, segment);
       }
-    } catch (IOException | OutOfMemoryError local) {
-      fail(local);
+    } catch (IOException closed) {
+      LOG.debug("A map output has come after the end of its task", closed);
     }
-  }
-
-  /** The next {@link #reserve}, or else {@link #close}, then throws. */
-  private synchronized void fail(Throwable cause) {
-    failure = failure == null ? cause : failure;
-    Native.closeShuffle(handle);
   }
 
   @Override
-  public RawKeyValueIterator close() throws Throwable {
+  public RawKeyValueIterator close() throws IOException {
     long start = System.nanoTime();
-    synchronized (this) {
-      isFetching = false;
-    }
-    MergedRecords merged;
-    try {
-      merged = new MergedRecords(handle, job, user, host.times);
-    } catch (IOException thrown) {
-      throw causeOf(thrown);
-    }
-    synchronized (this) {
-      records = merged;
-    }
+    isFetching = false;
+    MergedRecords merged = new MergedRecords(handle, job, host);
+    records = merged;
     host.times.waitedSince(start);
     return merged;
   }
 
   /**
-   * Frees everything, at any time and on any number of threads. A fetcher that is still at work
-   * finds its segment discarded.
+   * Frees everything, at any time and on any number of threads. A fetcher that is still at work finds
+   * its segment discarded.
    */
-  void release() {
-    Thread running;
-    MergedRecords merged;
-    synchronized (this) {
-      isFetching = false;
-      running = merger;
-      merged = records;
-    }
+  synchronized void release() {
+    isFetching = false;
     host.cancel();
+    MergedRecords merged = records;
+    records = null;
     if (merged != null) {
-      // No thread may free the native side while another is still closing the reducer's input,
-      // which
-      // waits for the chunk that the reducer is copying.
+      // This waits for the chunk that the reducer is copying.
       merged.close();
+      host.publishBytes();
+      LOG.info("Spillway merged {} map outputs: {}", mergedOutputs.getValue(), host.summary());
     }
     Native.closeShuffle(handle);
-    if (running != null) {
-      UsersThread.awaitEnd(running);
-    }
-    synchronized (this) {
-      if (records != null) {
-        records = null;
-        host.publishBytes();
-        LOG.info("Spillway merged {} map outputs: {}", mergedOutputs.getValue(), host.summary());
-      }
-    }
-  }
-
-  private final class EarlyMerger extends UsersThread {
-    EarlyMerger() {
-      super("spillway-early-merge", user);
-    }
-
-    @Override
-    void work() {
-      try {
-        Native.mergeEarly(handle);
-      } catch (Throwable thrown) {
-        shuffle.reportException(thrown);
-        isFetching = false;
-        fail(thrown);
-      }
-    }
+    host.workers.stop();
   }
 
   /** Hadoop blames the map for any exception from {@code shuffle}, but not for an error. */
@@ -245,7 +181,7 @@ final class NativeMergeManager<K, V> implements MergeManager<K, V> {
 
     @Override
     public void commit() {
-      NativeMergeManager.this.commit(this);
+      NativeMergeManager.this.commit(number);
     }
 
     @Override

@@ -21,7 +21,6 @@ import org.apache.hadoop.mapred.SpillRecord;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
-import org.apache.hadoop.security.UserGroupInformation;
 
 /** Takes some records through the native collector, and then through the native merge. */
 final class SelfTest {
@@ -65,11 +64,8 @@ final class SelfTest {
     TaskPlan plan = new TaskPlan(job, TaskType.REDUCE);
     File output = FileSystem.getLocal(job).pathToFile(files.getOutputFile());
     IndexRecord segment = new SpillRecord(files.getOutputIndexFile(), job).getIndex(0);
-    long shuffle =
-        Native.openShuffle(
-            NativeConfig.ofReducer(plan),
-            new ShufflePlan(job),
-            new TaskHost(plan, new TaskContext(files)));
+    TaskHost host = new TaskHost(plan, new TaskContext(files));
+    long shuffle = Native.openShuffle(NativeConfig.ofReducer(plan), new ShufflePlan(job), host);
     int matching = 0;
     try (InputStream in = new FileInputStream(output)) {
       SegmentInput input = new SegmentInput(in, segment.partLength, null, job);
@@ -77,7 +73,7 @@ final class SelfTest {
       Native.fetch(shuffle, number, 0, segment.partLength, segment.rawLength, input, input.array);
       Native.commit(shuffle, number);
       MergedRecords records =
-          new MergedRecords(shuffle, job, UserGroupInformation.getCurrentUser(), new TaskTimes());
+          new MergedRecords(shuffle, job, host);
       while (records.next() && records.getKey().readInt() == matching) {
         matching++;
       }

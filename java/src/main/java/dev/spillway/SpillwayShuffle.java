@@ -56,7 +56,7 @@ public class SpillwayShuffle<K, V> extends Shuffle<K, V> {
       task.count(TaskContext.FALLBACK_REDUCES);
       return super.createMergeManager(context);
     }
-    manager = new NativeMergeManager<>(context, plan, task, this);
+    manager = new NativeMergeManager<>(context, plan, task);
     try {
       task.count(TaskContext.NATIVE_REDUCES);
       LOG.info("Spillway {}: {}", BuildStamp.VALUE, plan);

@@ -27,10 +27,8 @@ import org.apache.hadoop.mapreduce.TaskCounter;
  * native memory that is valid only during the call.
  */
 final class TaskHost implements Ticker {
-  private static final int OUTPUT_FILE = -1;
-  private static final int INDEX_FILE = -2;
-
   final TaskTimes times = new TaskTimes();
+  final Workers workers = new Workers();
 
   private final TaskPlan plan;
   private final TaskContext task;
@@ -111,22 +109,25 @@ final class TaskHost implements Ticker {
   }
 
   /** Two threads may ask, and Hadoop's allocator takes turns among the disks without a lock. */
-  synchronized String allocate(int file, long size) throws IOException {
-    Path path;
-    if (file == OUTPUT_FILE) {
+  synchronized String spillPath(int number, long size) throws IOException {
+    spillFiles.incrementAndGet();
+    return task.isMap
+        ? fileSystem.pathToFile(task.files.getSpillFileForWrite(number, size)).getPath()
+        : reduceSpills.next(number, size);
+  }
+
+  synchronized String outputPath(boolean isIndex, long size) throws IOException {
+    if (!isIndex) {
       output = task.files.getOutputFileForWrite(size);
-      path = output;
-    } else if (file == INDEX_FILE) {
-      // Hadoop might choose another disk, but its local fetcher looks only beside the output.
-      path = new Path(output.getParent(), task.files.getOutputIndexFileForWrite(size).getName());
-    } else {
-      spillFiles.incrementAndGet();
-      if (!task.isMap) {
-        return reduceSpills.next(file, size);
-      }
-      path = task.files.getSpillFileForWrite(file, size);
+      return fileSystem.pathToFile(output).getPath();
     }
-    return fileSystem.pathToFile(path).getPath();
+    // Hadoop might choose another disk, but its local fetcher looks only beside the output.
+    String name = task.files.getOutputIndexFileForWrite(size).getName();
+    return fileSystem.pathToFile(new Path(output.getParent(), name)).getPath();
+  }
+
+  void startWorker(long worker) {
+    workers.start(worker);
   }
 
   void report(
@@ -144,7 +145,7 @@ final class TaskHost implements Ticker {
     times.add(sorting, combining, writing, merging);
     bytesRead.addAndGet(read);
     bytesWritten.addAndGet(written);
-    if (!(Thread.currentThread() instanceof UsersThread)) {
+    if (!Workers.isCurrentThread()) {
       publishBytes();
     }
     // Several threads report, and a task's counters take no lock.

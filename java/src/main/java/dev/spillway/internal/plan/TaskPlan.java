@@ -17,6 +17,9 @@ public final class TaskPlan {
   public final CodecPlan codec;
   public final CipherPlan cipher;
 
+  /** What the task has asked YARN for. */
+  public final int cores;
+
   public TaskPlan(JobConf job, TaskType type) throws IOException {
     this.job = job;
     settings = new Settings(job);
@@ -25,6 +28,9 @@ public final class TaskPlan {
     combiner = new CombinerPlan(job, type, types, order);
     codec = CodecPlan.of(job);
     cipher = CipherPlan.of(job, type);
+    String side = type == TaskType.MAP ? "mapreduce.map." : "mapreduce.reduce.";
+    int asked = Settings.forgiving(job, side + "cpu.vcores", 1, 1, Integer.MAX_VALUE);
+    cores = Settings.forgiving(job, side + "resource.vcores", asked, 1, Integer.MAX_VALUE);
   }
 
   @Override

@@ -1,0 +1,79 @@
+//! A job's settings, as its tasks have read them.
+
+use crate::sorter::Sizes;
+use crate::task::{Codec, Combine, OrderSource, Settings};
+
+/// What a map task in a container keeps beside the heap. Its other records wait in the heap.
+pub const SORT_BESIDE_HEAP: usize = 10 << 20;
+/// The memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
+pub const MERGE_MEMORY: usize = 12 << 20;
+
+/// A reduce task has one partition, and no use for what describes a buffer or the output. `Settings`
+/// explains the fields that it has too.
+#[derive(Clone)]
+pub struct Config {
+    pub partitions: u32,
+    pub memory: usize,
+    pub beside_heap: Option<usize>,
+    pub workers: usize,
+    /// The size of stock's buffer for this job, if it is not `memory`.
+    pub stock_memory: Option<usize>,
+    /// The share of the buffer that fills before a spill.
+    pub spill_share: f32,
+    pub spill_limit: Option<usize>,
+    pub merge_factor: usize,
+    pub min_spills_for_combine: usize,
+    pub order_source: OrderSource,
+    pub key_fields: Vec<i32>,
+    pub combine: Combine,
+    pub codec: Codec,
+    pub cipher: Cipher,
+    pub spill_permissions: u32,
+    pub output_permissions: u32,
+}
+
+/// What only a reduce task has: its maps, and the settings of stock's merge.
+#[derive(Clone, Copy)]
+pub struct ShuffleConfig {
+    pub maps: usize,
+    /// The size of the heap, or what the job has set in its place.
+    pub heap: u64,
+    /// The share of the heap that holds segments.
+    pub input_share: f32,
+    /// The shares of that which one segment may take, which start a merge, and which may stay while the
+    /// reducer runs.
+    pub segment_share: f32,
+    pub merge_share: f32,
+    pub kept_share: f32,
+}
+
+/// Not `Debug`, so that the key cannot reach a log.
+#[derive(Clone)]
+pub enum Cipher {
+    None,
+    Aes { key: Vec<u8> },
+    Java,
+}
+
+impl Config {
+    pub fn settings(&self, raw_allowance: f64) -> Settings {
+        Settings {
+            partitions: self.partitions,
+            memory: self.memory,
+            beside_heap: self.beside_heap,
+            workers: self.workers,
+            order_source: self.order_source,
+            key_fields: self.key_fields.clone(),
+            combine: self.combine,
+            codec: self.codec,
+            raw_allowance,
+            encrypts_spills: !matches!(self.cipher, Cipher::None),
+            spill_permissions: self.spill_permissions,
+        }
+    }
+
+    pub fn sizes(&self) -> Sizes {
+        let buffer = self.stock_memory.unwrap_or(self.memory);
+        Sizes { buffer, spill_share: self.spill_share, merge_factor: self.merge_factor }
+    }
+}
