@@ -2,6 +2,7 @@ package dev.spillway;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -15,7 +16,6 @@ import java.lang.ref.WeakReference;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.counters.LimitExceededException;
@@ -36,39 +36,33 @@ class ClosingTest {
         });
   }
 
-  /** The native side and its threads refer to the task's job for as long as they are open. */
-  private static void assertIsFreed(WeakReference<JobConf> job) throws InterruptedException {
-    for (int tried = 0; tried < 50 && job.get() != null; tried++) {
+  /** The native side and its threads refer to the task's reporter for as long as they are open. */
+  @Test
+  void aCollectorWhoseInitFails() throws Exception {
+    WeakReference<Reporter> reporter = failCollectorsInit();
+    for (int tried = 0; tried < 50 && reporter.get() != null; tried++) {
       System.gc();
       Thread.sleep(20);
     }
-    assertTrue(job.get() == null);
+    assertNull(reporter.get());
   }
 
-  @Test
-  void aCollectorWhoseInitFails() throws Exception {
-    assertIsFreed(failCollectorsInit());
-  }
-
-  private static WeakReference<JobConf> failCollectorsInit() throws IOException {
+  private static WeakReference<Reporter> failCollectorsInit() throws IOException {
     try (MapTaskRig rig = new MapTaskRig(Outcome.job(Text.class, 1))) {
       useUpCounters(rig.reporter);
       assertThrows(LimitExceededException.class, () -> rig.open(MapTaskRig.SPILLWAY));
-      return new WeakReference<>(rig.job);
+      return new WeakReference<>(rig.reporter);
     }
   }
 
   @Test
   void aShuffleWhoseInitFails() throws Exception {
-    assertIsFreed(failShufflesInit());
-  }
-
-  private static WeakReference<JobConf> failShufflesInit() throws IOException {
     try (MapOutputs maps = new MapOutputs(Outcome.job(Text.class, 1));
         ReduceTaskRig rig = new ReduceTaskRig(maps)) {
       useUpCounters(rig.newContext().getReporter());
       assertThrows(LimitExceededException.class, () -> rig.shuffle(ReduceTaskRig.SPILLWAY));
-      return new WeakReference<>(rig.job);
+      Throwable cause = assertThrows(IOException.class, rig.plugin::run).getCause();
+      assertTrue(cause.getMessage().contains("is closed"), cause::toString);
     }
   }
 
