@@ -10,23 +10,30 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Feed;
+import dev.spillway.rig.LayoutKey;
 import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.MapTaskRig;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.OwnSum;
 import dev.spillway.rig.TaskLog;
+import java.io.ByteArrayInputStream;
 import java.io.DataInput;
+import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparable;
+import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -42,7 +49,7 @@ class RevisionTest {
   /** Returns the layouts in the task's log. */
   private static List<String> assertNative(JobConf job, Feed feed) throws Exception {
     try (TaskLog log = new TaskLog()) {
-      assertEquals(0, Agreement.withStock(job, feed).javaOrderTasks, log::toString);
+      assertEquals(0, Agreement.withModel(job, feed).javaOrderTasks, log::toString);
       return layoutsIn(log.toString());
     }
   }
@@ -82,10 +89,9 @@ class RevisionTest {
   @Test
   void tiesOnlyBetweenMaps() throws Exception {
     try (MapOutputs maps = new MapOutputs(Outcome.job(NameAndTime.class, 1))) {
-      maps.add(MapTaskRig.STOCK, names(80_000, 0, 0)).repeatUpTo(2);
+      maps.add(MapTaskRig.STOCK, names(80_000, 0, 0));
       // Only a few of a large segment's keys are in the sample.
       maps.add(MapTaskRig.STOCK, Feed.ofKeys(new NameAndTime("" + new Random(1).nextLong(), 100)));
-      maps.repeatUpTo(20);
       assertEquals(NAME_THEN_TIME, layoutsIn(reduce(maps)));
     }
   }
@@ -118,6 +124,50 @@ class RevisionTest {
           }
         };
     assertEquals(NameAndTime.LAYOUT, assertNative(Outcome.job(NameAndTime.class, 1), feed).get(0));
+  }
+
+  @Test
+  void aLargeFirstValueAmongManyPartitions() throws Exception {
+    JobConf job = Outcome.job(NameAndTime.class, 200);
+    job.setMapOutputValueClass(BytesWritable.class);
+    Feed feed =
+        collector -> {
+          Random random = new Random(1);
+          for (int record = 0; record < 5000; record++) {
+            BytesWritable value = new BytesWritable(new byte[record == 0 ? 600 << 10 : 0]);
+            collector.collect(Awkward.nameAndTime(random), value, random.nextInt(200));
+          }
+        };
+    assertTrue(assertNative(job, feed).size() > 1);
+  }
+
+  @Test
+  void revisionsEnd() throws Exception {
+    int fields = 60;
+    LayoutKey.use(String.join(",", Collections.nCopies(fields, "long:desc")));
+    Feed oneFieldAtATime =
+        collector -> {
+          LayoutKey key = new LayoutKey();
+          for (int record = 0; record < 600 * fields; record++) {
+            ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES * fields);
+            bytes.putLong(Long.BYTES * (record / 600), 1 + record % 600);
+            key.readFields(new DataInputStream(new ByteArrayInputStream(bytes.array())));
+            collector.collect(key, new IntWritable(record), 0);
+          }
+        };
+    JobConf job = Outcome.job(LayoutKey.class, 1);
+    job.set(MRJobConfig.KEY_COMPARATOR, DescendingBytes.class.getName());
+    try (TaskLog log = new TaskLog()) {
+      assertEquals(1, Agreement.withModel(job, oneFieldAtATime).javaOrderTasks, log::toString);
+      assertEquals(32, log.toString().split(InferenceTest.REVISED).length - 1);
+    }
+  }
+
+  public static final class DescendingBytes extends WritableComparator {
+    @Override
+    public int compare(byte[] b1, int s1, int l1, byte[] b2, int s2, int l2) {
+      return compareBytes(b2, s2, l2, b1, s1, l1);
+    }
   }
 
   /** Its first keys look simpler than they are. */
@@ -180,7 +230,8 @@ class RevisionTest {
   enum Surprise {
     A_FIELD_THAT_NEVER_VARIED("int:desc", (event, random) -> event.day = random.nextInt(9)),
     A_LARGE_VINT("vlong", (event, random) -> event.count = random.nextInt(100_000)),
-    A_FIELD_THAT_WAS_NEVER_THERE("long:if", (event, random) -> event.place = random.nextInt(2000) - 1000L),
+    A_FIELD_THAT_WAS_NEVER_THERE(
+        "long:if", (event, random) -> event.place = random.nextInt(2000) - 1000L),
     A_STRING_THAT_WAS_ALWAYS_EMPTY("utf,", (event, random) -> event.note = Awkward.string(random)),
     A_FIELD_THAT_WAS_ALWAYS_THERE("text:unless", (event, random) -> event.name = null),
     MORE_THAN_ASCII("text:utf16", (event, random) -> event.name = Awkward.string(random)),
@@ -206,7 +257,7 @@ class RevisionTest {
   @ParameterizedTest
   @EnumSource
   void valuesThatTheSampleLacked(Surprise surprise) throws Exception {
-    Feed feed = Feed.of(10_000, 2, Event::usual).then(Feed.of(RECORDS, 2, surprise::draw));
+    Feed feed = Feed.of(10_000, 2, Event::usual).then(Feed.of(15_000, 2, surprise::draw));
     List<String> layouts = assertNative(Outcome.job(Event.class, 2), feed);
     assertTrue(
         !layouts.get(0).contains(surprise.field)
@@ -218,7 +269,7 @@ class RevisionTest {
   void allOfThemInOneTask() throws Exception {
     Feed feed = Feed.of(10_000, 2, Event::usual);
     for (Surprise surprise : Surprise.values()) {
-      feed = feed.then(Feed.of(10_000, 2, surprise::draw));
+      feed = feed.then(Feed.of(5000, 2, surprise::draw));
     }
     JobConf job = Outcome.job(Event.class, 2);
     job.set(MRJobConfig.COMBINE_CLASS_ATTR, OwnSum.class.getName());

@@ -9,41 +9,43 @@ final class KeyShape {
   /** Each flag and each doubtful byte multiplies those ways, so the search is bounded. */
   private static final int MAX_STEPS = 400;
 
-  /** What a search tries. Each finds more layouts that fit by chance than the one before. */
-  private enum Search {
-    /** Fields that {@code readFields} has shown, up to each key's end. */
-    WATCHED_FIELDS,
-    /** The comparator may take the whole key as bytes. */
-    ONLY_A_TAIL,
-    /** It may take the rest so, or the rest may have no layout and not count. */
-    WATCHED_FIELDS_AND_A_TAIL,
-    /** Also optional fields that only keys after the sample have. */
-    UNWATCHED_FIELDS
-  }
+  /** So many optional fields that the sample lacked may be told from their bytes alone. */
+  private static final int MOST_UNWATCHED = 4;
 
   private final Reading[] keys;
   private final List<Answer> answers;
-  private final Search search;
   private final List<SampledField> fields = new ArrayList<>();
-  private int steps;
   private String layout;
 
-  private KeyShape(Reading[] keys, List<Answer> answers, Search search) {
+  /** What the running search may still do. */
+  private int stepsLeft;
+
+  private int unwatchedLeft;
+  private boolean mayEndInTail;
+
+  private KeyShape(Reading[] keys, List<Answer> answers) {
     this.keys = keys;
     this.answers = answers;
-    this.search = search;
   }
 
   /** Returns null if it finds none. */
   static String layoutOf(Reading[] keys, List<Answer> answers) {
-    for (Search search : Search.values()) {
-      KeyShape shape = new KeyShape(keys, answers, search);
-      int[] starts = new int[keys.length];
-      if (search == Search.ONLY_A_TAIL ? shape.fitsWithTail(starts) : shape.parseRest(starts)) {
-        return shape.layout;
-      }
+    KeyShape shape = new KeyShape(keys, answers);
+    // Each search finds more layouts that fit by chance than the one before. A comparator may take
+    // the whole key as bytes, or the rest of it.
+    boolean fits =
+        shape.search(0, false) || shape.fitsWithTail(new int[keys.length]) || shape.search(0, true);
+    for (int unwatched = 1; unwatched <= MOST_UNWATCHED && !fits; unwatched++) {
+      fits = shape.search(unwatched, false);
     }
-    return null;
+    return shape.layout;
+  }
+
+  private boolean search(int unwatched, boolean withTail) {
+    stepsLeft = MAX_STEPS;
+    unwatchedLeft = unwatched;
+    mayEndInTail = withTail;
+    return parseRest(new int[keys.length]);
   }
 
   private boolean fits(List<SampledField> whole) {
@@ -66,18 +68,22 @@ final class KeyShape {
     if (hasEnded) {
       return fits(fields);
     }
-    return parseNext(starts, null)
-        || search == Search.WATCHED_FIELDS_AND_A_TAIL && fitsWithTail(starts);
+    return parseNext(starts, null) || mayEndInTail && fitsWithTail(starts);
   }
 
   /** Like {@link #parseRest}, with one field or more under {@code condition} if there is one. */
   private boolean parseNext(int[] starts, Condition condition) {
     // One more may become the tail.
-    if (++steps > MAX_STEPS || fields.size() == KeyLayout.MAX_RANKED - 1) {
+    if (--stepsLeft < 0 || fields.size() == KeyLayout.MAX_RANKED - 1) {
       return false;
     }
-    boolean mayBeUnwatched = search == Search.UNWATCHED_FIELDS && condition != null;
-    for (SampledField field : NextField.candidates(keys, starts, condition, mayBeUnwatched)) {
+    NextField next = new NextField(keys, starts, condition);
+    int unwatched = next.isWatched() ? 0 : 1;
+    if (unwatched > (condition == null ? 0 : unwatchedLeft)) {
+      return false;
+    }
+    unwatchedLeft -= unwatched;
+    for (SampledField field : next.candidates()) {
       fields.add(field);
       if (parseRest(field.ends)
           || (condition == null ? parseAsFlag(field) : parseNext(field.ends, condition))) {
@@ -85,6 +91,7 @@ final class KeyShape {
       }
       fields.remove(fields.size() - 1);
     }
+    unwatchedLeft += unwatched;
     return false;
   }
 

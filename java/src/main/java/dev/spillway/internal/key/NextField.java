@@ -25,35 +25,40 @@ final class NextField {
   private final List<SampledField> numbers = new ArrayList<>();
   private final List<SampledField> emptyStrings = new ArrayList<>();
 
-  private NextField(Reading[] keys, int[] starts, Condition condition) {
+  /** The first watched key that has the field, or the number of keys if there is none. */
+  private int watched;
+
+  /** The condition may be null. */
+  NextField(Reading[] keys, int[] starts, Condition condition) {
     this.keys = keys;
     this.starts = starts;
     this.condition = condition;
-  }
-
-  /** The fields that may be at {@code starts}, the likeliest first. The condition may be null. */
-  static List<SampledField> candidates(
-      Reading[] keys, int[] starts, Condition condition, boolean mayBeUnwatched) {
-    NextField next = new NextField(keys, starts, condition);
-    int watched = 0;
-    while (watched < keys.length && !(keys[watched].isWatched() && next.isIn(watched))) {
+    while (watched < keys.length && !(keys[watched].isWatched() && isIn(watched))) {
       watched++;
     }
-    if (watched < keys.length) {
+  }
+
+  /** Whether {@code readFields} has shown how it starts. */
+  boolean isWatched() {
+    return watched < keys.length;
+  }
+
+  /** The fields that it may be, the likeliest first. Call it once. */
+  List<SampledField> candidates() {
+    if (isWatched()) {
       Call call = keys[watched].callAt(starts[watched]);
       if (call != null && call != Call.NONE) {
-        next.addReadBy(call, keys[watched].widthOfCall(starts[watched]));
+        addReadBy(call, keys[watched].widthOfCall(starts[watched]));
       }
-    } else if (mayBeUnwatched) {
-      // Only keys that came after the sample have this field.
-      next.addReadBy(Call.LONG, Long.BYTES);
-      next.addReadBy(Call.INT, Integer.BYTES);
-      next.addReadBy(Call.SHORT, Short.BYTES);
-      next.addReadBy(Call.BYTE, Byte.BYTES);
+    } else {
+      addReadBy(Call.LONG, Long.BYTES);
+      addReadBy(Call.INT, Integer.BYTES);
+      addReadBy(Call.SHORT, Short.BYTES);
+      addReadBy(Call.BYTE, Byte.BYTES);
     }
-    List<SampledField> all = new ArrayList<>(next.strings);
-    all.addAll(next.numbers);
-    all.addAll(next.emptyStrings);
+    List<SampledField> all = new ArrayList<>(strings);
+    all.addAll(numbers);
+    all.addAll(emptyStrings);
     return all;
   }
 
