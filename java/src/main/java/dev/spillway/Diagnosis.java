@@ -1,5 +1,6 @@
 package dev.spillway;
 
+import dev.spillway.internal.conf.PlugIns;
 import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.plan.CannotRunNatively;
@@ -19,7 +20,6 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 
@@ -27,6 +27,7 @@ import org.apache.hadoop.mapreduce.TaskType;
 @InterfaceAudience.Private
 public final class Diagnosis {
   private final List<String> lines = new ArrayList<>();
+  private String result;
   private String problem;
 
   /**
@@ -108,23 +109,10 @@ public final class Diagnosis {
         "Reducers",
         reduce + "; memory: " + new ShufflePlan(reduce, Container.planned(job, TaskType.REDUCE)));
     advise(plan, memory);
-    add("Result", "the job can run natively");
   }
 
   private void advise(TaskPlan plan, MemoryPlan memory) {
-    String[] collectors = plan.job.getTrimmedStrings(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR);
-    String ours = SpillwayCollector.class.getName();
-    if (collectors.length == 0 || !collectors[0].equals(ours)) {
-      add(
-          "Faster",
-          "switch Spillway on: -D " + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + ours);
-    }
-    String shuffle = SpillwayShuffle.class.getName();
-    if (!Settings.text(plan.job, MRConfig.SHUFFLE_CONSUMER_PLUGIN).equals(shuffle)) {
-      add(
-          "Faster",
-          "switch its merge on too: -D " + MRConfig.SHUFFLE_CONSUMER_PLUGIN + "=" + shuffle);
-    }
+    advisePlugIns(PlugIns.of(plan.job));
     if (plan.order.source == KeyOrder.Source.JAVA) {
       add("Faster", "let tasks infer a native order: -D " + Settings.KEY_INFER + "=true");
     }
@@ -151,6 +139,21 @@ public final class Diagnosis {
     }
   }
 
+  private void advisePlugIns(PlugIns plugIns) {
+    add("Plug-ins", plugIns);
+    if (!plugIns.own().isEmpty()) {
+      result = "the job has its own " + plugIns.own() + ", so run and compare leave it as it is";
+      return;
+    }
+    result = "the job can run natively";
+    if (!plugIns.triesOurCollectorFirst()) {
+      add("Faster", "switch Spillway on: -D " + PlugIns.COLLECTOR + "=" + PlugIns.OUR_COLLECTOR);
+    }
+    if (!plugIns.shuffle.equals(PlugIns.OUR_SHUFFLE)) {
+      add("Faster", "switch its merge on too: -D " + PlugIns.SHUFFLE + "=" + PlugIns.OUR_SHUFFLE);
+    }
+  }
+
   private void add(String topic, Object finding) {
     lines.add(String.format("%-12s%s", topic + ":", Settings.oneLine(finding.toString())));
   }
@@ -162,6 +165,15 @@ public final class Diagnosis {
    */
   public List<String> findings() {
     return lines;
+  }
+
+  /**
+   * Returns what the findings come to, if there is no problem.
+   *
+   * @return one line, or nothing for a job that sorts nothing
+   */
+  public Optional<String> result() {
+    return Optional.ofNullable(result).map(Settings::oneLine);
   }
 
   /**

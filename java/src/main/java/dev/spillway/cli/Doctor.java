@@ -3,6 +3,7 @@ package dev.spillway.cli;
 import dev.spillway.Diagnosis;
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -18,7 +19,8 @@ final class Doctor {
           "",
           "Tells whether the native library loads on this node, sorts some records as a self-test,",
           "and shows how a job's tasks would run and what would make them faster. It submits",
-          "nothing, and exits with 1 if the job would fall back or fail.",
+          "nothing. It exits with 1 if the job would fall back or fail, if a class or a setting",
+          "is misspelt, or if the site's files would break local jobs on this machine.",
           "",
           "  -conf FILE        The job's settings, such as its job.xml.",
           "  -D NAME=VALUE     One setting.",
@@ -47,9 +49,16 @@ final class Doctor {
       throw new WrongArgument("cannot use the options: " + unusable.getMessage());
     }
     Diagnosis diagnosis = new Diagnosis(job);
+    SetupCheck setup = new SetupCheck(job);
     diagnosis.findings().forEach(Terminal::print);
-    diagnosis.problem().ifPresent(Terminal::print);
-    return !diagnosis.problem().isPresent();
+    setup.risk().ifPresent(risk -> Terminal.print("Warning:    " + risk));
+    List<String> problems = new ArrayList<>(setup.mistakes());
+    diagnosis.problem().ifPresent(problems::add);
+    problems.forEach(Terminal::print);
+    if (problems.isEmpty()) {
+      diagnosis.result().ifPresent(result -> Terminal.print("Result:     " + result));
+    }
+    return problems.isEmpty();
   }
 
   /** Hadoop's parser passes over these mistakes, and doctor would then examine another job. */

@@ -2,6 +2,7 @@ package dev.spillway.internal.conf;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -61,6 +62,11 @@ public final class Settings {
     spillPermissions = NEW_FILE_MODE & ~FsPermission.getUMask(job).toShort();
     outputPermissions =
         (spillPermissions & SHUFFLE_MODE) == SHUFFLE_MODE ? spillPermissions : SHUFFLE_MODE;
+  }
+
+  /** The names of Spillway's own settings. */
+  public static List<String> names() {
+    return Arrays.asList(FALLBACK, COUNTERS, BUFFER_MB, KEY_LAYOUT, KEY_INFER);
   }
 
   /** Older releases of Hadoop ignore the setting. */
