@@ -1,10 +1,10 @@
 package dev.spillway.cli;
 
-import dev.spillway.SpillwayCollector;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,11 +12,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
-import org.apache.hadoop.util.ClassUtil;
+import org.apache.hadoop.util.StringUtils;
 
 /**
- * One run of the user's program, in a JVM whose job submissions pass through {@link Interceptor}.
+ * One of {@code compare}'s runs of the user's program. Each needs a JVM of its own, since a program
+ * may exit, or keep state.
  */
 final class ChildRun {
   private static final long POLL_MILLIS = 250;
@@ -32,7 +32,8 @@ final class ChildRun {
   List<Long> spillSizes = Collections.emptyList();
 
   private Path exchange;
-  private List<JobRecord> jobs;
+  private Process child;
+  private boolean isStopped;
   private String shown = "";
 
   ChildRun(Program program, Sides sides) {
@@ -41,91 +42,94 @@ final class ChildRun {
     arguments = program.arguments;
   }
 
-  Figures figures() {
-    return new Figures(jobs, sides);
-  }
-
-  /** Returns the exit code. */
-  int runInForeground() throws IOException, InterruptedException {
-    return run(new ProcessBuilder().inheritIO(), null);
-  }
-
   /** Shows its progress under {@code name}, and fails unless the program and its jobs succeed. */
   Figures runLogged(String name, File folder) throws IOException, InterruptedException {
     File log = new File(folder, name + ".log");
-    int exitCode = run(new ProcessBuilder().redirectErrorStream(true).redirectOutput(log), name);
-    if (exitCode != 0) {
-      throw new IOException(
-          "the job's run with " + name + " exited with " + exitCode + "; see " + log);
-    }
-    if (jobs.stream().anyMatch(job -> job.get(JobRecord.Field.SUCCEEDED) == 0)) {
-      throw new IOException("a job did not succeed with " + name + "; see " + log);
-    }
-    return figures();
-  }
-
-  private int run(ProcessBuilder builder, String name) throws IOException, InterruptedException {
-    exchange = Files.createTempDirectory("spillway-jobs-");
+    // The hook stays, since none can be removed while the JVM is ending. It does nothing twice.
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
     try {
-      Process child = start(builder);
-      Thread reaper = new Thread(() -> end(child));
-      Runtime.getRuntime().addShutdownHook(reaper);
-      try {
-        while (!child.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-          if (name != null) {
-            showProgress(name);
-          }
-        }
-        jobs = JobRecord.readAll(exchange);
-        return child.exitValue();
-      } finally {
-        child.destroyForcibly();
-        Runtime.getRuntime().removeShutdownHook(reaper);
+      start(log);
+      while (!child.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        showProgress(name);
       }
+      return figures(name, log);
     } finally {
-      FileUtil.fullyDelete(exchange.toFile());
+      stop();
     }
   }
 
-  private void end(Process child) {
-    child.destroyForcibly();
-    FileUtil.fullyDelete(exchange.toFile());
-  }
-
-  private Process start(ProcessBuilder builder) throws IOException {
-    String jar = ClassUtil.findContainingJar(SpillwayCollector.class);
-    Path services = Files.createDirectories(exchange.resolve("META-INF/services"));
-    Files.write(
-        services.resolve(ClientProtocolProvider.class.getName()),
-        Collections.singleton(Interceptor.class.getName()));
-    try (OutputStream out = Files.newOutputStream(exchange.resolve(Launcher.SETTINGS))) {
+  private synchronized void start(File log) throws IOException {
+    requireNotStopped();
+    exchange = Files.createTempDirectory("spillway-jobs-");
+    String classPath = SpillwayJar.file() + File.pathSeparator + program.classPath;
+    Files.write(exchange.resolve(ChildMain.CLASS_PATH), classPath.getBytes(UTF_8));
+    try (OutputStream out = Files.newOutputStream(exchange.resolve(ChildMain.SETTINGS))) {
       program.settings.writeXml(out);
     }
-
-    List<String> command = new ArrayList<>();
-    command.add(System.getProperty("java.home") + "/bin/java");
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    // An agent's port or file is this JVM's.
-    command.removeIf(option -> option.startsWith("-agent") || option.startsWith("-javaagent"));
-    command.add("-D" + Interceptor.SIDES + "=" + sides);
-    command.add("-D" + Interceptor.JAR + "=" + new File(jar).toURI());
-    command.add("-D" + Interceptor.EXCHANGE + "=" + exchange);
-    for (int job = 0; job < spillSizes.size(); job++) {
-      command.add("-D" + Interceptor.SPILL_SIZE + job + "=" + spillSizes.get(job));
-    }
-    command.add(Launcher.class.getName());
-    command.addAll(arguments);
-    builder
-        .environment()
-        .put(
-            "CLASSPATH",
-            String.join(File.pathSeparator, exchange.toString(), jar, program.classPath));
-    Process child = builder.command(command).start();
+    List<String> main = new ArrayList<>();
+    Collections.addAll(
+        main,
+        ChildMain.class.getName(),
+        exchange.toString(),
+        sides.name(),
+        StringUtils.join(",", spillSizes));
+    main.addAll(arguments);
+    child =
+        JavaCommand.of(classPath, exchange, main)
+            .redirectErrorStream(true)
+            .redirectOutput(log)
+            .start();
     child.getOutputStream().close();
-    return child;
   }
 
-  private void showProgress(String name) throws IOException {
+  private synchronized Figures figures(String name, File log) throws IOException {
+    requireNotStopped();
+    if (child.exitValue() != 0) {
+      throw new IOException(
+          "the job's run with " + name + " exited with " + child.exitValue() + "; see " + log);
+    }
+    List<JobRecord> jobs = JobRecord.readAll(exchange);
+    for (JobRecord job : jobs) {
+      if (job.get(JobRecord.Field.ENDED) == 0) {
+        throw new IOException(
+            job.get(JobRecord.Note.ID)
+                + ": "
+                + job.whyUncounted()
+                + ", so compare has compared nothing; see "
+                + log);
+      } else if (job.get(JobRecord.Field.SUCCEEDED) == 0) {
+        throw new IOException("a job did not succeed with " + name + "; see " + log);
+      }
+    }
+    return new Figures(jobs, sides);
+  }
+
+  private void requireNotStopped() throws IOException {
+    if (isStopped) {
+      throw new IOException("stopped by a signal");
+    }
+  }
+
+  /** Ends the child as SIGTERM does, waits for its shutdown hooks, and deletes the exchange. */
+  private synchronized void stop() {
+    isStopped = true;
+    if (child != null && child.isAlive()) {
+      try {
+        Files.write(exchange.resolve(ChildMain.STOP), new byte[0]);
+        child.destroy();
+        child.waitFor();
+      } catch (IOException | InterruptedException cannotWait) {
+        child.destroy();
+      }
+    }
+    if (exchange != null) {
+      FileUtil.fullyDelete(exchange.toFile());
+      exchange = null;
+    }
+  }
+
+  private synchronized void showProgress(String name) throws IOException {
+    requireNotStopped();
     List<JobRecord> begun = JobRecord.readAll(exchange);
     String line = "starting";
     if (!begun.isEmpty()) {

@@ -52,6 +52,13 @@ final class Comparison {
       throw new IOException("cannot make a fresh folder " + outputs);
     }
     Figures stock = run("stock", new ChildRun(program, Sides.NONE));
+    if (stock.leavesSpillwayNothing()) {
+      stock.ownPlugIns().forEach(Terminal::print);
+      Terminal.print("So compare has compared nothing, and has run the program only once.");
+      Terminal.print("The log is in " + folder);
+      Terminal.print("The output is in " + outputs);
+      return false;
+    }
     stock.requireStock();
     Figures spillway = run("Spillway", new ChildRun(program, sides));
     Verdict verdict = compareWith("Spillway", stock);

@@ -6,6 +6,8 @@ import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** One run's figures, summed over its jobs. */
 final class Figures {
@@ -25,9 +27,31 @@ final class Figures {
     return jobs.stream().mapToLong(job -> job.get(field)).sum();
   }
 
+  private Figures only(Predicate<JobRecord> wanted) {
+    return new Figures(jobs.stream().filter(wanted).collect(Collectors.toList()), sides);
+  }
+
+  /** Whether each job that sorts has plug-ins of its own, and there is such a job. */
+  boolean leavesSpillwayNothing() {
+    return jobs.stream().anyMatch(JobRecord::hasOwnPlugIns)
+        && jobs.stream().allMatch(job -> job.hasOwnPlugIns() || job.get(Field.MAP_ONLY) == 1);
+  }
+
+  /** One line for each job that was left as it is. */
+  List<String> ownPlugIns() {
+    return only(JobRecord::hasOwnPlugIns).jobs.stream()
+        .map(
+            job ->
+                job.get(Note.ID)
+                    + ": kept its collector and its shuffle, since it has its own "
+                    + job.get(Note.OWN_PLUG_INS))
+        .collect(Collectors.toList());
+  }
+
   /** Why this run may not be a run of Spillway. */
   List<String> doubts() {
-    List<String> doubts = new ArrayList<>();
+    List<String> doubts = new ArrayList<>(ownPlugIns());
+    List<JobRecord> uncounted = only(job -> job.get(Field.ENDED) == 0 && !job.hasOwnPlugIns()).jobs;
     if (jobs.isEmpty()) {
       doubts.add("Spillway did not run: the program submitted no job from its own JVM.");
     } else if (sum(Field.MAP_ONLY) == jobs.size()) {
@@ -44,10 +68,15 @@ final class Figures {
               "Spillway did not run in %d of %d reduce tasks, which fell back to stock's merge."
                   + " Their logs give the reason, and so does doctor.",
               sum(Field.FALLBACK_REDUCES), sum(Field.REDUCES)));
-    } else if (sum(sides.hasMap ? Field.NATIVE_TASKS : Field.NATIVE_REDUCES) == 0) {
+    } else if (sum(sides.hasMap ? Field.NATIVE_TASKS : Field.NATIVE_REDUCES) == 0
+        && !leavesSpillwayNothing()
+        && uncounted.isEmpty()) {
       doubts.add(
           "Nothing shows that Spillway ran: no task counted it. There were no maps, or"
               + " spillway.counters is false, or the cluster kept no counters.");
+    }
+    for (JobRecord job : uncounted) {
+      doubts.add(job.get(Note.ID) + ": " + job.whyUncounted() + ", so its tasks are not counted.");
     }
     return doubts;
   }
@@ -62,9 +91,6 @@ final class Figures {
       }
       if (!job.get(Note.FINAL_SETTING).isEmpty()) {
         reasons.add(id + "the site has the final setting " + job.get(Note.FINAL_SETTING));
-      }
-      if (!job.get(Note.OWN_SHUFFLE).isEmpty()) {
-        reasons.add(id + "its reducers kept the job's own plug-in, " + job.get(Note.OWN_SHUFFLE));
       }
       if (job.get(Field.JAVA_ORDER_TASKS) > 0) {
         reasons.add(
@@ -93,7 +119,9 @@ final class Figures {
             .filter(text -> text.contains("dev.spillway"))
             .findAny()
             .orElse("");
-    if (!setting.isEmpty() || sum(Field.NATIVE_TASKS) + sum(Field.NATIVE_REDUCES) > 0) {
+    Figures switched = only(job -> !job.hasOwnPlugIns());
+    if (!setting.isEmpty()
+        || switched.sum(Field.NATIVE_TASKS) + switched.sum(Field.NATIVE_REDUCES) > 0) {
       throw new IOException(
           "the first run was not stock's, so there is nothing to compare Spillway with: "
               + (setting.isEmpty()
@@ -103,15 +131,16 @@ final class Figures {
   }
 
   String summary() {
+    Figures ended = only(job -> job.get(Field.ENDED) == 1);
     return String.format(
         "%d of %d map tasks ran natively, %d of them with the job's Java comparator."
             + " %d of %d reduce tasks ran natively. Jobs: %d, map-only: %d.",
-        sum(Field.NATIVE_TASKS),
-        sum(Field.MAPS),
-        sum(Field.JAVA_ORDER_TASKS),
-        sum(Field.NATIVE_REDUCES),
-        sum(Field.REDUCES),
-        jobs.size(),
-        sum(Field.MAP_ONLY));
+        ended.sum(Field.NATIVE_TASKS),
+        ended.sum(Field.MAPS),
+        ended.sum(Field.JAVA_ORDER_TASKS),
+        ended.sum(Field.NATIVE_REDUCES),
+        ended.sum(Field.REDUCES),
+        ended.jobs.size(),
+        ended.sum(Field.MAP_ONLY));
   }
 }

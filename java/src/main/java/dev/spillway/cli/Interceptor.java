@@ -1,49 +1,82 @@
 package dev.spillway.cli;
 
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.InetSocketAddress;
-import java.nio.file.Paths;
-import java.util.LinkedHashSet;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.mapreduce.JobID;
-import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Cluster;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
+import org.slf4j.LoggerFactory;
 
 /**
- * Stands between the user's program and Hadoop's own clients, in the child JVM of a command. Every
- * submission passes here, however the program made its configuration.
+ * Stands between the user's program and Hadoop's own clients. Every submission passes here, however
+ * the program made its configuration.
  */
 @InterfaceAudience.Private
 public final class Interceptor extends ClientProtocolProvider {
-  static final String SIDES = "spillway.compare.sides";
-  static final String JAR = "spillway.compare.jar";
-  static final String EXCHANGE = "spillway.compare.exchange";
-  static final String SPILL_SIZE = "spillway.compare.spill.";
-  static final String LIBJARS = "tmpjars";
+  private static volatile Submissions submissions;
+  private static volatile CommandLoader commandLoader;
 
-  private static final AtomicInteger SUBMISSIONS = new AtomicInteger();
+  /** Hadoop's own, and any that the program brings. Null until it first needs a client. */
+  private List<ClientProtocolProvider> providers;
 
   /** Not an API: Hadoop's service loader calls it. */
   public Interceptor() {}
+
+  /**
+   * Makes this the only provider of this JVM. Hadoop looks for providers through the context class
+   * loader under which {@link Cluster} was initialized, so nothing may have used that class yet.
+   */
+  static void install(Submissions wanted, CommandLoader added, Path folder)
+      throws IOException, ClassNotFoundException {
+    submissions = wanted;
+    commandLoader = added;
+    URL list =
+        Files.write(folder.resolve("providers"), Collections.singleton(Interceptor.class.getName()))
+            .toUri()
+            .toURL();
+    ClassLoader listingOnlyThis =
+        new ClassLoader(Interceptor.class.getClassLoader()) {
+          @Override
+          public Enumeration<URL> getResources(String name) throws IOException {
+            return name.equals("META-INF/services/" + ClientProtocolProvider.class.getName())
+                ? Collections.enumeration(Collections.singleton(list))
+                : super.getResources(name);
+          }
+        };
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(listingOnlyThis);
+    try {
+      Class.forName(Cluster.class.getName());
+    } finally {
+      thread.setContextClassLoader(before);
+    }
+  }
 
   @Override
   public ClientProtocol create(Configuration conf) throws IOException {
     return create(null, conf);
   }
 
+  /** Like Hadoop, it goes on to the next provider when one fails. */
   @Override
   public ClientProtocol create(InetSocketAddress address, Configuration conf) throws IOException {
-    for (ClientProtocolProvider provider : ServiceLoader.load(ClientProtocolProvider.class)) {
-      if (!(provider instanceof Interceptor)) {
+    commandLoader.reach(conf);
+    IOException failures = new IOException("no provider could make a client");
+    for (ClientProtocolProvider provider : providers()) {
+      try {
         ClientProtocol client =
             address == null ? provider.create(conf) : provider.create(address, conf);
         if (client != null) {
@@ -51,56 +84,33 @@ public final class Interceptor extends ClientProtocolProvider {
               Proxy.newProxyInstance(
                   ClientProtocol.class.getClassLoader(),
                   new Class<?>[] {ClientProtocol.class},
-                  (proxy, method, arguments) -> intercept(client, conf, method, arguments));
+                  new InterceptedClient(provider, client, conf, submissions, commandLoader));
         }
+      } catch (IOException | RuntimeException failure) {
+        failures.addSuppressed(failure);
       }
+    }
+    if (failures.getSuppressed().length > 0) {
+      throw failures;
     }
     return null;
   }
 
-  /** Leaves the client open, since a watcher may still be using it. */
+  private synchronized List<ClientProtocolProvider> providers() {
+    if (providers == null) {
+      providers = new ArrayList<>();
+      try {
+        ServiceLoader.load(ClientProtocolProvider.class).forEach(providers::add);
+      } catch (ServiceConfigurationError broken) {
+        LoggerFactory.getLogger(Interceptor.class)
+            .info("Going on with the providers of clients that have loaded so far", broken);
+      }
+    }
+    return providers;
+  }
+
   @Override
-  public void close(ClientProtocol client) {}
-
-  private static Object intercept(
-      ClientProtocol client, Configuration job, Method method, Object[] arguments)
-      throws Throwable {
-    // A submission asks for its id before it uploads the job's jars and settings.
-    if (method.getName().equals("getNewJobID")) {
-      addSpillway(job);
-      resizeBuffer(job, Long.getLong(SPILL_SIZE + SUBMISSIONS.getAndIncrement()));
-    }
-    Object result;
-    try {
-      result = method.invoke(client, arguments);
-    } catch (InvocationTargetException thrown) {
-      throw thrown.getCause();
-    }
-    if (method.getName().equals("submitJob")) {
-      JobWatcher.watch(client, (JobID) arguments[0], job, Paths.get(System.getProperty(EXCHANGE)));
-    }
-    return result;
-  }
-
-  private static void addSpillway(Configuration job) {
-    Sides.valueOf(System.getProperty(SIDES)).applyTo(job);
-    // Local tasks have this JVM's class path.
-    if (!job.get(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME)
-        .equals(MRConfig.LOCAL_FRAMEWORK_NAME)) {
-      Set<String> jars = new LinkedHashSet<>(job.getStringCollection(LIBJARS));
-      jars.add(System.getProperty(JAR));
-      job.set(LIBJARS, String.join(",", jars));
-    }
-  }
-
-  /** Has stock spill at {@code bytes} or at half of its buffer, whichever is less, unless null. */
-  private static void resizeBuffer(Configuration job, Long bytes) {
-    if (bytes != null) {
-      int megabytes =
-          (int) Math.max(1, Math.min(job.getInt(MRJobConfig.IO_SORT_MB, 100) / 2, bytes >> 20));
-      job.setInt(MRJobConfig.IO_SORT_MB, megabytes);
-      job.setFloat(
-          MRJobConfig.MAP_SORT_SPILL_PERCENT, Math.min(0.7f, (float) bytes / (megabytes << 20)));
-    }
+  public void close(ClientProtocol client) throws IOException {
+    ((InterceptedClient) Proxy.getInvocationHandler(client)).close();
   }
 }

@@ -29,7 +29,7 @@ final class JobClasses implements Closeable {
     for (JobRecord job : jobs) {
       for (String library : job.get(JobRecord.Note.JARS).split(",")) {
         if (library.startsWith("file:")) {
-          jars.add(new org.apache.hadoop.fs.Path(library).toUri().toURL());
+          jars.add(new URL(library));
         }
       }
     }

@@ -10,9 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 
-/** What the child JVM tells its parent about one job, through a file that it replaces whole. */
+/** What is known of one job. A child JVM tells its parent through a file that it replaces whole. */
 final class JobRecord {
   enum Field {
+    /** Jobs are numbered from 0, in the order of their submission. */
+    NUMBER,
     MAPS,
     REDUCES,
     MAP_ONLY,
@@ -21,6 +23,8 @@ final class JobRecord {
     SORTS_WITHIN_GROUPS,
     MAP_PERCENT,
     REDUCE_PERCENT,
+    /** Whether it was followed to its end, so that its counters are final. */
+    ENDED,
     SUCCEEDED,
     JOB_MILLIS,
     MAP_MILLIS,
@@ -48,8 +52,10 @@ final class JobRecord {
     PROBLEM,
     /** The value of {@code spillway.key.layout}. */
     LAYOUT,
-    /** A shuffle plug-in of the job's own. */
-    OWN_SHUFFLE,
+    /** The collector or the shuffle of its own, for which a job that sorts was left as it is. */
+    OWN_PLUG_INS,
+    /** Why it could not be followed. */
+    LOST,
     /** What follows a key in its text output. */
     SEPARATOR
   }
@@ -72,17 +78,30 @@ final class JobRecord {
     values.setProperty(note.name(), text);
   }
 
+  boolean hasOwnPlugIns() {
+    return !get(Note.OWN_PLUG_INS).isEmpty();
+  }
+
+  /** Why it has no counters, if it has not ended. */
+  String whyUncounted() {
+    return get(Note.LOST).isEmpty()
+        ? "the program ended before this job did"
+        : "this job could not be followed (" + get(Note.LOST) + ")";
+  }
+
   /** Who ordered the keys in the job's map tasks. */
   String order() {
     long inJava = get(Field.JAVA_ORDER_TASKS);
-    if (get(Field.NATIVE_TASKS) == 0) {
+    if (hasOwnPlugIns()) {
+      return "its own plug-ins";
+    } else if (get(Field.NATIVE_TASKS) == 0) {
       return get(Field.MAP_ONLY) == 1 ? "none (map-only)" : "stock's";
     }
     return inJava == 0 ? "native" : "Java in " + inJava + " of " + get(Field.MAPS) + " maps";
   }
 
-  /** Jobs are numbered from 0, in the order of their submission. */
-  void write(Path folder, int number) throws IOException {
+  void write(Path folder) throws IOException {
+    long number = get(Field.NUMBER);
     Path draft = folder.resolve("draft-" + number);
     try (OutputStream out = Files.newOutputStream(draft)) {
       values.store(out, null);

@@ -3,14 +3,15 @@ package dev.spillway.cli;
 import dev.spillway.Diagnosis;
 import dev.spillway.cli.JobRecord.Field;
 import dev.spillway.cli.JobRecord.Note;
+import dev.spillway.internal.conf.PlugIns;
 import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.conf.Configuration;
+import java.util.function.Consumer;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Counter;
 import org.apache.hadoop.mapreduce.CounterGroup;
@@ -22,50 +23,34 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 
-/** Follows one job to its end, and keeps the child JVM alive until then. */
-final class JobWatcher implements Runnable {
+/** Follows one job to its end, on a thread that does not keep the program's JVM alive. */
+final class JobWatcher {
   private static final long POLL_MILLIS = 200;
-  private static int jobs;
 
-  private final ClientProtocol client;
-  private final JobID id;
-  private final JobConf job;
-  private final Path exchange;
-  private final int number;
-  private final JobRecord record = new JobRecord();
+  final JobID id;
+  final JobRecord record;
+  final boolean isLocal;
+
+  private final CountDownLatch done = new CountDownLatch(1);
+  private final CountDownLatch lastLook = new CountDownLatch(1);
   private final long start = System.nanoTime();
+  private volatile boolean isKnownComplete;
 
-  private JobWatcher(ClientProtocol client, JobID id, JobConf job, Path exchange, int number) {
-    this.job = job;
-    this.client = client;
+  JobWatcher(JobID id, JobConf job, JobRecord record) {
     this.id = id;
-    this.exchange = exchange;
-    this.number = number;
+    this.record = record;
+    isLocal = PlugIns.runsLocally(job);
+    record.set(Note.ID, id.toString());
+    record.set(Note.JARS, job.get(Submission.LIBJARS, ""));
+    record.set(Field.MAPS, job.getInt(MRJobConfig.NUM_MAPS, 0));
+    record.set(Field.REDUCES, job.getNumReduceTasks());
+    record.set(Field.MAP_ONLY, job.getNumReduceTasks() == 0 ? 1 : 0);
+    noteSettings(job);
   }
 
-  static synchronized void watch(ClientProtocol client, JobID id, Configuration job, Path exchange)
-      throws IOException {
-    JobWatcher watcher = new JobWatcher(client, id, new JobConf(job), exchange, jobs++);
-    watcher.record.set(Note.ID, id.toString());
-    watcher.record.set(Note.JARS, job.get(Interceptor.LIBJARS, ""));
-    watcher.record.set(
-        Note.FINAL_SETTING,
-        Sides.valueOf(System.getProperty(Interceptor.SIDES)).overriddenBy(new JobConf()));
-    watcher.record.set(Field.MAPS, job.getInt(MRJobConfig.NUM_MAPS, 0));
-    watcher.record.set(Field.REDUCES, job.getInt(MRJobConfig.NUM_REDUCES, 1));
-    watcher.record.set(Field.MAP_ONLY, job.getInt(MRJobConfig.NUM_REDUCES, 1) == 0 ? 1 : 0);
-    watcher.noteSettings();
-    watcher.record.write(exchange, watcher.number);
-    Thread thread = new Thread(watcher, "spillway-watcher");
-    thread.setDaemon(false);
-    thread.start();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitEnd(thread)));
-  }
-
-  private void noteSettings() {
+  private void noteSettings(JobConf job) {
     record.set(Note.LAYOUT, Settings.text(job, Settings.KEY_LAYOUT));
     record.set(Note.SEPARATOR, job.get(RecordFile.SEPARATOR, ""));
-    record.set(Note.OWN_SHUFFLE, Sides.ownShuffleOf(job));
     record.set(
         Field.INFERS, Settings.constant(job, Settings.KEY_INFER, "TRUE").equals("TRUE") ? 1 : 0);
     String grouping = job.get(MRJobConfig.GROUP_COMPARATOR_CLASS, "");
@@ -74,33 +59,65 @@ final class JobWatcher implements Runnable {
     record.set(Field.SORTS_WITHIN_GROUPS, isPlain ? 0 : 1);
   }
 
-  private static void awaitEnd(Thread thread) {
-    try {
-      thread.join();
-    } catch (InterruptedException interrupt) {
-      Thread.currentThread().interrupt();
-    }
+  /** Gives the listener the record after each change, and runs {@code afterwards} at the end. */
+  void start(
+      ClientProtocol client, JobConf job, Consumer<JobRecord> listener, Runnable afterwards) {
+    listener.accept(record);
+    Runnable work =
+        () -> {
+          try {
+            follow(client, job, listener);
+          } catch (IOException | InterruptedException | RuntimeException lost) {
+            record.set(Note.LOST, lost.toString());
+            listener.accept(record);
+          } finally {
+            done.countDown();
+            afterwards.run();
+          }
+        };
+    Thread thread = new Thread(work, "spillway-watcher");
+    thread.setDaemon(true);
+    thread.start();
   }
 
-  @Override
-  public void run() {
-    try {
-      JobStatus status;
-      do {
-        Thread.sleep(POLL_MILLIS);
-        status = client.getJobStatus(id);
-        note(status);
-        record.write(exchange, number);
-      } while (!status.isJobComplete());
-      note(client.getJobCounters(id));
-      if (record.get(Field.FALLBACK_TASKS) + record.get(Field.FALLBACK_REDUCES) > 0) {
-        record.set(Note.PROBLEM, new Diagnosis(job).problem().orElse(""));
+  private void follow(ClientProtocol client, JobConf job, Consumer<JobRecord> listener)
+      throws IOException, InterruptedException {
+    JobStatus status;
+    do {
+      boolean isLast = lastLook.await(POLL_MILLIS, TimeUnit.MILLISECONDS);
+      status = client.getJobStatus(id);
+      note(status);
+      listener.accept(record);
+      if (isLast && !status.isJobComplete()) {
+        return;
       }
-      record.set(Field.SUCCEEDED, status.getState() == JobStatus.State.SUCCEEDED ? 1 : 0);
-      record.write(exchange, number);
-    } catch (IOException | InterruptedException lost) {
-      throw new IllegalStateException("cannot follow " + id, lost);
+    } while (!status.isJobComplete());
+    markComplete();
+    note(client.getJobCounters(id));
+    if (record.get(Field.FALLBACK_TASKS) + record.get(Field.FALLBACK_REDUCES) > 0) {
+      record.set(Note.PROBLEM, new Diagnosis(job).problem().orElse(""));
     }
+    record.set(Field.SUCCEEDED, status.getState() == JobStatus.State.SUCCEEDED ? 1 : 0);
+    record.set(Field.ENDED, 1);
+    listener.accept(record);
+  }
+
+  void markComplete() {
+    isKnownComplete = true;
+  }
+
+  boolean isKnownComplete() {
+    return isKnownComplete;
+  }
+
+  /** Has the thread ask once more, at once, and then stop. */
+  void takeLastLook() {
+    lastLook.countDown();
+  }
+
+  /** Returns whether the thread has stopped. */
+  boolean await(long nanos) throws InterruptedException {
+    return done.await(nanos, TimeUnit.NANOSECONDS);
   }
 
   private void note(JobStatus status) {

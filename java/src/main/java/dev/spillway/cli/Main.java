@@ -1,6 +1,7 @@
 package dev.spillway.cli;
 
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -27,39 +28,44 @@ public final class Main {
    * Runs a command.
    *
    * @param arguments the command's name, then its own
+   * @throws Throwable whatever the user's program throws under {@code run}
    */
-  public static void main(String[] arguments) {
-    int status;
+  public static void main(String[] arguments) throws Throwable {
     try {
-      status = run(Arrays.asList(arguments));
+      run(Arrays.asList(arguments));
+    } catch (InvocationTargetException thrownByProgram) {
+      throw thrownByProgram.getCause();
     } catch (WrongArgument wrong) {
       Terminal.error(wrong.getMessage() + " (see --help)");
-      status = 2;
+      System.exit(2);
     } catch (IOException | InterruptedException | RuntimeException failure) {
       Terminal.error(
           failure.getClass() == IOException.class ? failure.getMessage() : failure.toString());
-      status = 1;
+      System.exit(1);
     }
-    System.exit(status);
   }
 
-  private static int run(List<String> arguments)
-      throws WrongArgument, IOException, InterruptedException {
+  private static void run(List<String> arguments)
+      throws WrongArgument, IOException, InterruptedException, ReflectiveOperationException {
     if (arguments.isEmpty()) {
       throw new WrongArgument("name a command: run, doctor or compare");
     }
     List<String> rest = arguments.subList(1, arguments.size());
     switch (arguments.get(0)) {
       case "doctor":
-        return Doctor.run(rest) ? 0 : 1;
+        System.exit(Doctor.run(rest) ? 0 : 1);
+        break;
       case "compare":
-        return Compare.run(rest) ? 0 : 1;
+        System.exit(Compare.run(rest) ? 0 : 1);
+        break;
       case "run":
-        return Run.run(rest);
+        // The program decides when the JVM ends: its threads may outlive its main method.
+        Run.run(rest);
+        break;
       case "--help":
       case "-h":
         System.out.println(HELP);
-        return 0;
+        break;
       default:
         throw new WrongArgument(
             "no command " + arguments.get(0) + "; there are run, doctor and compare");

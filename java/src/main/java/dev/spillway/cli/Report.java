@@ -58,6 +58,9 @@ final class Report {
     notes = new ArrayList<>(advice);
     notes.add(spillway.summary());
     notes.addAll(spillway.reasons());
+    if (!spillway.ownPlugIns().isEmpty()) {
+      notes.add("For a job that kept its plug-ins, compare has compared nothing.");
+    }
     long tasks = Math.max(1, stock.sum(Field.MAPS) + stock.sum(Field.REDUCES));
     long taskMillis = (stock.sum(Field.MAP_MILLIS) + stock.sum(Field.REDUCE_MILLIS)) / tasks;
     if (taskMillis < LEAST_TASK_MILLIS) {

@@ -1,8 +1,11 @@
 package dev.spillway.cli;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.ListIterator;
+import org.apache.hadoop.util.RunJar;
+import org.apache.hadoop.util.ShutdownHookManager;
 
 /** The {@code run} command. */
 final class Run {
@@ -12,8 +15,8 @@ final class Run {
           "Usage: hadoop jar spillway.jar run [OPTION...] JOB.jar [MainClass] ARGUMENT...",
           "",
           "Runs your program once, as hadoop jar would, with Spillway on both sides of its jobs.",
-          "Its input, output and exit code pass through. The last lines on standard error tell",
-          "what ran natively.",
+          "A job that has its own collector or its own shuffle keeps both. The last lines on",
+          "standard error tell what ran natively.",
           "",
           Program.OPTIONS_HELP,
           "",
@@ -21,27 +24,34 @@ final class Run {
 
   private Run() {}
 
-  /** Returns the program's exit code. */
-  static int run(List<String> arguments) throws WrongArgument, IOException, InterruptedException {
+  /** Returns when the program's main method does. */
+  static void run(List<String> arguments)
+      throws WrongArgument, IOException, ReflectiveOperationException {
     Program program = new Program();
     ListIterator<String> rest = arguments.listIterator();
     while (rest.hasNext() && arguments.get(rest.nextIndex()).startsWith("-")) {
       String option = rest.next();
       if (option.equals("--help") || option.equals("-h")) {
         System.out.println(HELP);
-        return 0;
+        return;
       } else if (!program.takeOption(option, rest)) {
         throw new WrongArgument("run has no option " + option + "; the job's own follow its jar");
       }
     }
     program.takeArguments("run", arguments.subList(rest.nextIndex(), arguments.size()));
-    ChildRun child = new ChildRun(program, Sides.BOTH);
-    int exitCode = child.runInForeground();
-    Figures figures = child.figures();
-    if (!figures.jobs.isEmpty()) {
+    Submissions submissions = new Submissions(Sides.BOTH, Collections.emptyList(), record -> {});
+    Launcher launcher = new Launcher(program, submissions);
+    // Hadoop's hooks run in order, and this one needs the file systems and the unpacked jars.
+    ShutdownHookManager.get()
+        .addShutdownHook(() -> summarize(submissions), RunJar.SHUTDOWN_HOOK_PRIORITY + 1);
+    launcher.callMain();
+  }
+
+  private static void summarize(Submissions submissions) {
+    Figures figures = new Figures(submissions.lastLook(), Sides.BOTH);
+    if (figures.sum(JobRecord.Field.ENDED) > 0) {
       Terminal.error(figures.summary());
     }
     figures.reasons().forEach(Terminal::error);
-    return exitCode;
   }
 }

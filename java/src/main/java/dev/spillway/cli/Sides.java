@@ -1,13 +1,7 @@
 package dev.spillway.cli;
 
-import dev.spillway.SpillwayCollector;
-import dev.spillway.SpillwayShuffle;
-import java.util.Arrays;
+import dev.spillway.internal.conf.PlugIns;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.mapred.MapTask;
-import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
 
 /** The sides of a job that run on Spillway. */
 enum Sides {
@@ -34,37 +28,15 @@ enum Sides {
     throw new WrongArgument("--only takes map or reduce, not " + name);
   }
 
-  /** Switches these sides on and the others off. A shuffle plug-in of the job's own stays. */
+  /** Switches these sides on and the others off, in a job that has no plug-in of its own. */
   void applyTo(Configuration job) {
-    Class<?> collector = hasMap ? SpillwayCollector.class : MapTask.MapOutputBuffer.class;
-    job.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, collector.getName());
-    if (ownShuffleOf(job).isEmpty()) {
-      job.set(
-          MRConfig.SHUFFLE_CONSUMER_PLUGIN,
-          (hasReduce ? SpillwayShuffle.class : Shuffle.class).getName());
-    }
-  }
-
-  /** The job's shuffle plug-in, or "" if that is stock's or Spillway's. */
-  static String ownShuffleOf(Configuration job) {
-    String plugin = job.getTrimmed(MRConfig.SHUFFLE_CONSUMER_PLUGIN, "");
-    return plugin.equals(Shuffle.class.getName()) || plugin.equals(SpillwayShuffle.class.getName())
-        ? ""
-        : plugin;
-  }
-
-  /** A final setting of the site's that tasks will follow instead of these sides, or "". */
-  String overriddenBy(Configuration site) {
-    Configuration wanted = new Configuration(site);
-    applyTo(wanted);
-    for (String name :
-        Arrays.asList(
-            MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, MRConfig.SHUFFLE_CONSUMER_PLUGIN)) {
-      String value = site.getTrimmed(name, "");
-      if (site.getFinalParameters().contains(name) && !value.equals(wanted.get(name))) {
-        return name + "=" + value;
-      }
-    }
-    return "";
+    PlugIns before = PlugIns.of(job);
+    // A list that starts with Spillway keeps the collectors that the job falls back to.
+    String ours =
+        before.triesOurCollectorFirst()
+            ? String.join(",", before.collectors)
+            : PlugIns.OUR_COLLECTOR;
+    job.set(PlugIns.COLLECTOR, hasMap ? ours : PlugIns.STOCK_COLLECTOR);
+    job.set(PlugIns.SHUFFLE, hasReduce ? PlugIns.OUR_SHUFFLE : PlugIns.STOCK_SHUFFLE);
   }
 }
