@@ -19,6 +19,7 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 
@@ -98,6 +99,14 @@ public final class Diagnosis {
     add("Memory", new MemoryPlan(plan.settings, isOnYarn));
     // Makes the job's codec and grouping comparator, as a task would.
     new TaskHost(plan, new TaskContext(null));
+    // Reads the merge's settings, as a reducer would.
+    new ShufflePlan(job);
+    add("Reducers", new TaskPlan(job, TaskType.REDUCE));
+    advise(plan);
+  }
+
+  private void advise(TaskPlan plan) {
+    advisePlugIns(PlugIns.of(plan.job));
     if (plan.order.source == KeyOrder.Source.JAVA) {
       add("Faster", "let tasks infer a native order: -D " + Settings.KEY_INFER + "=true");
     }
