@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use fastrand::Rng;
-use spillway::testing::{Cipher, Codec, FileKind, Result};
+use spillway::testing::{Cipher, Codec, Result};
 
+use crate::support::host::FileKind;
 use crate::support::draw::plain_job;
 use crate::support::job::Job;
 use crate::support::order::Order;

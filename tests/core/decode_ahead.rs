@@ -1,15 +1,15 @@
-//! A second thread decompresses Snappy for a fetcher that is alone.
+//! A worker decompresses Snappy for a fetcher that is alone.
 
 use std::iter::{repeat, repeat_n};
+use std::sync::atomic::Ordering::SeqCst;
 
 use byteorder::{BE, ByteOrder};
 use spillway::testing::{
-    Codec, DECOMPRESSED_FOR_READER, Error, Result, Segment, SegmentInput, Shuffle,
+    Codec, Error, Result, Segment, SegmentInput, Shuffle,
 };
 
 use crate::support::draw::plain_job;
 use crate::support::order::Order;
-use crate::support::process::{alone, status};
 use crate::support::reduce::{MapOutput, Reduce};
 
 const SNAPPY: Codec = Codec::Snappy { reader_buffer: 1 << 18 };
@@ -22,14 +22,21 @@ fn one_map(codec: Codec, records: u32) -> Reduce {
     Reduce::of(job, 1)
 }
 
-/// Returns whether a second thread took part too.
-fn watching<T>(fetch: impl FnOnce() -> T) -> (T, bool) {
-    let before = DECOMPRESSED_FOR_READER.get();
-    (fetch(), DECOMPRESSED_FOR_READER.get() > before)
+/// Runs the task to the model, and returns whether its fetch called for a worker.
+fn fetch_is_shared(reduce: &Reduce) -> bool {
+    let shuffle = reduce.open().unwrap();
+    reduce.fetch_all(&shuffle).unwrap();
+    let is_shared = has_worker(reduce);
+    reduce.check(reduce.merge(&shuffle).unwrap());
+    is_shared
+}
+
+fn has_worker(reduce: &Reduce) -> bool {
+    reduce.host.workers_started.load(SeqCst) > 0
 }
 
 #[test]
-fn only_a_large_segment_of_usual_snappy_blocks_gets_the_thread() {
+fn only_a_large_segment_of_usual_snappy_blocks_gets_a_worker() {
     for (codec, records, is_shared) in [
         (SNAPPY, 12_000, true),
         (Codec::Snappy { reader_buffer: 2000 }, 12_000, true),
@@ -37,10 +44,7 @@ fn only_a_large_segment_of_usual_snappy_blocks_gets_the_thread() {
         (Codec::Snappy { reader_buffer: 1 << 20 }, 12_000, false),
         (Codec::Lz4 { reader_buffer: 1 << 18 }, 12_000, false),
     ] {
-        let reduce = one_map(codec, records);
-        let (merged, has_shared) = watching(|| reduce.run().unwrap());
-        reduce.check(merged);
-        assert_eq!(has_shared, is_shared, "{codec:?}, {records}");
+        assert_eq!(fetch_is_shared(&one_map(codec, records)), is_shared, "{codec:?}, {records}");
     }
 }
 
@@ -62,9 +66,7 @@ fn check_with_groups(mut group_lens: impl Iterator<Item = usize>) {
     stored.extend([0; 4]);
     reduce.outputs[0].stored = stored;
     reduce.outputs[0].seal();
-    let (merged, has_shared) = watching(|| reduce.run().unwrap());
-    reduce.check(merged);
-    assert!(has_shared);
+    assert!(fetch_is_shared(&reduce));
 }
 
 /// Hadoop writes a group of several blocks for a value that is larger than the codec's buffer.
@@ -90,49 +92,40 @@ struct Interrupting<'a> {
 impl SegmentInput for Interrupting<'_> {
     fn read(&mut self, _: &mut [u8]) -> Result<usize> {
         let Self { reduce, shuffle } = self;
-        let (fetched, has_shared) = watching(|| reduce.fetch(shuffle, 0, &reduce.outputs[0]));
-        assert!(fetched.is_ok() && !has_shared);
+        assert!(reduce.fetch(shuffle, 0, &reduce.outputs[0]).is_ok() && !has_worker(reduce));
         Ok(0)
     }
 }
 
 #[test]
-fn a_second_fetcher_gets_no_thread() {
+fn a_second_fetcher_gets_no_worker() {
     let reduce = &one_map(SNAPPY, 12_000);
     let shuffle = &reduce.open().unwrap();
     let segment = Segment { map: 1, stored_len: 100, raw_len: 100 };
     let number = shuffle.reserve(100).unwrap().unwrap();
     let cut = shuffle.fetch(number, segment, &mut Interrupting { reduce, shuffle });
     assert!(matches!(cut, Err(Error::CorruptSegment(_))), "{cut:?}");
-    assert!(watching(|| reduce.fetch(shuffle, 0, &reduce.outputs[0]).unwrap()).1);
+    assert!(reduce.fetch(shuffle, 0, &reduce.outputs[0]).is_ok() && has_worker(reduce));
+    reduce.close(shuffle);
 }
 
 #[test]
-fn damage_to_any_block_blames_the_map_and_leaves_no_thread() {
-    alone("", || {
-        let reduce = one_map(SNAPPY, 12_000);
-        let (shuffle, sound) = (reduce.open().unwrap(), &reduce.outputs[0]);
-        let (threads, mut start) = (status("Threads"), 0);
-        let ((), has_shared) = watching(|| {
-            while start + 100 < sound.stored.len() {
-                let tag =
-                    9 + sound.stored[start + 8..].iter().position(|&byte| byte < 0x80).unwrap();
-                // The block is longer than its group or than the buffer, has no valid raw length, or
-                // starts with a copy from before its start.
-                for (at, bytes) in
-                    [(0, [0, 0, 0, 1]), (4, [0xff; 4]), (8, [0xff; 4]), (tag, [0xff; 4])]
-                {
-                    let mut output = sound.clone();
-                    output.stored[start + at..][..4].copy_from_slice(&bytes);
-                    output.seal();
-                    let fetched = reduce.fetch(&shuffle, 0, &output);
-                    assert!(matches!(fetched, Err(Error::CorruptSegment(_))), "{start}, {at}");
-                }
-                start += 8 + BE::read_u32(&sound.stored[start + 4..]) as usize;
-            }
-        });
-        assert!(has_shared && reduce.host.files().is_empty());
-        // The kernel may still count the last thread that was joined.
-        assert!(status("Threads") <= threads + 1);
-    });
+fn damage_to_any_block_blames_the_map_and_leaves_nothing() {
+    let reduce = one_map(SNAPPY, 12_000);
+    let (shuffle, sound, mut start) = (reduce.open().unwrap(), &reduce.outputs[0], 0);
+    while start + 100 < sound.stored.len() {
+        let tag = 9 + sound.stored[start + 8..].iter().position(|&byte| byte < 0x80).unwrap();
+        // The block is longer than its group or than the buffer, has no valid raw length, or starts
+        // with a copy from before its start.
+        for (at, bytes) in [(0, [0, 0, 0, 1]), (4, [0xff; 4]), (8, [0xff; 4]), (tag, [0xff; 4])] {
+            let mut output = sound.clone();
+            output.stored[start + at..][..4].copy_from_slice(&bytes);
+            output.seal();
+            let fetched = reduce.fetch(&shuffle, 0, &output);
+            assert!(matches!(fetched, Err(Error::CorruptSegment(_))), "{start}, {at}");
+        }
+        start += 8 + BE::read_u32(&sound.stored[start + 4..]) as usize;
+    }
+    assert!(has_worker(&reduce) && reduce.host.files().is_empty());
+    reduce.close(&shuffle);
 }

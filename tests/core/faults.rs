@@ -1,15 +1,13 @@
 //! Fails each system call of a run in turn, through `tests/faults/preload.c`.
 
 use std::ffi::{CStr, c_int, c_long, c_void};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{fs, io, mem, thread};
 
 use spillway::testing::{Cipher, Codec, Combine, Error, Result};
-use tempfile::TempDir;
 
-use crate::halves::{meet_in_merge, roomy_job};
+use crate::ranges::{meet_in_merge, roomy_job};
 use crate::support::draw::plain_job;
 use crate::support::heap;
 use crate::support::host::TestHost;
@@ -152,12 +150,12 @@ fn errors_beside_the_hash_table() {
 }
 
 #[test]
-fn errors_in_either_half_of_the_output() {
+fn errors_in_any_range_of_the_output() {
     let job = || roomy_job(Order::Text, 20_000);
     let mut watched = job();
     let threads = meet_in_merge(&mut watched, |_| Ok(()));
     watched.check();
-    assert!(threads() == 2 && watched.spills() > 0, "this job merges spills in halves");
+    assert!(threads() == 2 && watched.spills() > 0, "this job merges spills in ranges");
     fail_each_call(job, &[libc::EIO]);
 }
 
@@ -173,70 +171,17 @@ fn errors_around_large_values() {
 }
 
 #[test]
-fn errors_on_the_writer_thread() {
+fn errors_behind_the_merge() {
     let job = || {
         let mut job = plain_job(Order::Int, 70);
         job.records.iter_mut().for_each(|record| record.value.resize(100_000, 0));
         job.config.memory = 8 << 20;
         job.config.spill_share = 0.3;
-        // Plain spills need no writer.
+        // A plain output would be written in ranges instead.
         job.config.cipher = Cipher::Aes { key: vec![1; 16] };
         job
     };
     fail_each_call(job, &[libc::ENOSPC]);
-}
-
-#[test]
-fn a_slow_disk_deletes_a_large_tasks_spills_beside_its_merge() {
-    alone(env!("SPILLWAY_FAULT_LIBRARY"), || {
-        for (records, is_large) in [(4000, false), (40_000, true)] {
-            let mut job = roomy_job(Order::Int, records);
-            job.records.iter_mut().for_each(|record| record.value.resize(1000, 0));
-            // This finds no spill left.
-            job.check();
-            assert!(job.spills() > 0);
-            assert_eq!(count(c"faults_deleted_aside") > 0, is_large);
-        }
-    });
-}
-
-/// How many deleted spills still have their blocks.
-fn detached_spills() -> usize {
-    let mappings = fs::read_to_string("/proc/self/maps").unwrap();
-    mappings.lines().filter(|line| line.contains("/Spill(") && line.ends_with("(deleted)")).count()
-}
-
-#[test]
-fn spills_on_a_slow_disk_are_freed_after_a_flush_but_never_after_a_failure() {
-    alone(env!("SPILLWAY_FAULT_LIBRARY"), || {
-        for (is_on_disk, fails) in [(true, false), (false, false), (true, true)] {
-            let mut job = roomy_job(Order::Int, 40_000);
-            job.records.iter_mut().for_each(|record| record.value.resize(1000, 0));
-            // The system's temporary folder may be in memory.
-            let folder = TempDir::with_prefix_in("spillway-test-", env!("CARGO_TARGET_TMPDIR"));
-            job.host_mut().folder = folder.unwrap();
-            job.host_mut().hook = Arc::new(move |_| match fails && detached_spills() > 0 {
-                true => Err(Error::Java("the task is killed".into())),
-                false => Ok(()),
-            });
-            let flushed = job.drive(|collector| {
-                job.collect(collector)?;
-                for file in job.host.files().iter().filter(|_| is_on_disk) {
-                    fs::File::open(file).unwrap().sync_all().unwrap();
-                }
-                let flushed = collector.flush();
-                assert_eq!(detached_spills() > 0, is_on_disk && !fails);
-                assert_eq!(job.host.files().len(), if fails { 0 } else { 2 });
-                drop(collector.take_detached());
-                assert_eq!(detached_spills(), 0);
-                flushed
-            });
-            match flushed {
-                Ok(_) if !fails => job.check_output(),
-                _ => assert!(fails && matches!(flushed, Err(Error::Java(_))), "{flushed:?}"),
-            }
-        }
-    });
 }
 
 #[test]

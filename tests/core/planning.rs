@@ -49,15 +49,15 @@ fn the_budget_stays_near_its_bound_and_holds_one_of_stocks_spills() {
         {
             (config.memory, config.spill_share, config.order_source) =
                 (megabytes << 20, share, source);
-            let budget = Budget::new(&config);
-            assert!(budget.stock_spill <= budget.working && budget.working <= config.memory);
+            let budget = Budget::new(&config.settings(1.0), config.sizes());
+            assert!(budget.framework_spill <= budget.working && budget.working <= config.memory);
             assert!(
                 budget.first_buffer <= budget.working && 2 * budget.later_buffer <= budget.working
             );
             assert_eq!(budget.merge_limits(1000).memory, budget.working - 1000);
-            let host = if source == OrderSource::Java { budget.host } else { 0 };
+            let java = if source == OrderSource::Java { budget.java } else { 0 };
             if share <= 0.8 && megabytes >= 100 {
-                assert!(budget.working + host + 24 * budget.chunk <= config.memory);
+                assert!(budget.working + java + 24 * budget.chunk <= config.memory);
             }
         }
     }

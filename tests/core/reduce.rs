@@ -1,9 +1,7 @@
 //! The reduce side's edge cases by name.
 
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc;
-use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, iter};
 
 use fastrand::Rng;
 use spillway::testing::{Cipher, Codec, Error};
@@ -133,39 +131,28 @@ fn one_merge_takes_more_segments_than_its_tree_has_leaves() {
 }
 
 #[test]
-fn a_reducer_that_would_wait_for_the_merge_reads_its_runs() {
-    let mut job = plain_job(Order::Text, 40_000);
-    job.config.memory = 1 << 20;
-    let reduce = Reduce::of(job, 2);
-    let shuffle = reduce.open().unwrap();
-    reduce.fetch_all(&shuffle).unwrap();
-    shuffle.begin_merge().unwrap();
-    reduce.host.files().iter().for_each(|file| fs::write(file, "").unwrap());
-    let (done, is_done) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        let shuffle = &shuffle;
-        scope.spawn(move || {
-            is_done.recv_timeout(Duration::from_secs(10)).map_err(|_| shuffle.close())
+fn a_merge_whose_read_has_failed_gives_no_more_records() {
+    for workers in [0, 1] {
+        let mut job = plain_job(Order::Text, 150_000);
+        (job.config.memory, job.config.workers) = (4 << 20, workers);
+        let reduce = Reduce::of(job, 2);
+        let shuffle = reduce.open().unwrap();
+        reduce.fetch_all(&shuffle).unwrap();
+        let files = reduce.host.files();
+        let spills: Vec<_> = files.iter().map(|file| fs::read(file).unwrap()).collect();
+        for (file, bytes) in files.iter().zip(&spills) {
+            fs::write(file, &bytes[..bytes.len() / 2]).unwrap();
+        }
+        shuffle.begin_merge().unwrap();
+        let failure = iter::repeat_with(|| shuffle.next(|part| Ok(assert!(!part.is_empty()))))
+            .find_map(Result::err);
+        assert!(matches!(failure, Some(Error::DamagedSpill { .. })), "{failure:?}");
+        files.iter().zip(spills).filter(|(file, _)| file.exists()).for_each(|(file, bytes)| {
+            fs::write(file, bytes).unwrap();
         });
-        // No thread merges, so only the reducer's own can find the damage.
-        assert!(matches!(shuffle.next(|_| Ok(())), Err(Error::DamagedSpill { .. })));
-        drop(done);
-    });
-}
-
-#[test]
-fn a_read_that_has_failed_once_loses_no_records() {
-    let mut job = plain_job(Order::Text, 40_000);
-    job.config.memory = 1 << 20;
-    let reduce = Reduce::of(job, 2);
-    let shuffle = reduce.open().unwrap();
-    reduce.fetch_all(&shuffle).unwrap();
-    shuffle.begin_merge().unwrap();
-    let files = reduce.host.files();
-    files.iter().for_each(|file| fs::rename(file, file.with_added_extension("away")).unwrap());
-    assert!(matches!(shuffle.next(|_| Ok(())), Err(Error::File { action: "open", .. })));
-    files.iter().for_each(|file| fs::rename(file.with_added_extension("away"), file).unwrap());
-    reduce.check(reduce.read(&shuffle).unwrap());
+        assert!(reduce.read(&shuffle).is_err());
+        assert_eq!(reduce.host.workers_started.load(SeqCst), workers);
+    }
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Edge cases by name.
 
 use std::os::unix::fs::PermissionsExt;
+use std::sync::atomic::Ordering::SeqCst;
 use std::{fs, iter};
 
 use fastrand::Rng;
-use spillway::testing::{COMPRESSED_FOR_WRITER, Cipher, Codec, Combine, FileKind};
+use spillway::testing::{Cipher, Codec, Combine};
 
+use crate::support::host::FileKind;
 use crate::support::draw::plain_job;
 use crate::support::job::Job;
 use crate::support::order::Order;
@@ -146,22 +148,19 @@ fn encrypted_spills_hold_no_plaintext() {
 #[test]
 fn blocks_are_the_same_whichever_thread_compresses_them() {
     for codec in [Codec::Snappy { reader_buffer: 1000 }, Codec::Lz4 { reader_buffer: 1 << 18 }] {
-        // Encrypting slows the writer, so that the threads share the blocks differently.
-        let outputs = [Cipher::None, Cipher::Aes { key: vec![1; 16] }].map(|cipher| {
+        let outputs = [0, 1, 3].map(|workers| {
             let (mut job, mut random) = (plain_job(Order::Int, 8000), Rng::with_seed(2));
             for record in &mut job.records {
                 record.value = iter::repeat_with(|| random.u8(..4)).take(1000).collect();
                 record.partition = record.partition * 100 + random.u32(..100).saturating_sub(90);
             }
             (job.config.partitions, job.config.memory) = (300, 8 << 20);
-            (job.config.codec, job.config.cipher) = (codec, cipher);
+            (job.config.codec, job.config.workers) = (codec, workers);
             job.check();
-            let size = job.host.path(FileKind::Output).metadata().unwrap().len();
-            let by_merge = COMPRESSED_FOR_WRITER.take() as u64;
-            assert!(0 < by_merge && by_merge + (32 << 10) < size, "{by_merge} of {size} bytes");
-            size
+            assert_eq!(job.host.workers_started.load(SeqCst) > 0, workers > 0);
+            fs::read(job.host.path(FileKind::Output)).unwrap()
         });
-        assert_eq!(outputs[0] + 300 * 24, outputs[1], "only the cipher's headers differ");
+        assert!(outputs[0] == outputs[1] && outputs[1] == outputs[2]);
     }
 }
 

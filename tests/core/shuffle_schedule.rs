@@ -1,7 +1,7 @@
 //! Where a reducer's segments go and when they are merged, without threads or files.
 
 use spillway::testing::{
-    Combine, HeldMerge, OrderSource, Place, Schedule, ShuffleBudget, ShuffleConfig,
+    Combine, HeldMerge, OrderSource, Place, Schedule, MergerBudget, ShuffleConfig, StockShuffle, Usage,
 };
 
 use crate::support::job::Job;
@@ -19,24 +19,37 @@ fn usual(maps: usize) -> ShuffleConfig {
 fn schedule(stock: ShuffleConfig, order_source: OrderSource, combine: Combine) -> Schedule {
     let mut config = Job::new(Order::Text, 1, Vec::new()).config;
     (config.memory, config.order_source, config.combine) = (12 << 20, order_source, combine);
-    Schedule::new(&config, &stock, ShuffleBudget::new(&config, stock.maps))
+    let (settings, points) = (config.settings(1.0), StockShuffle::new(&stock, config.merge_factor));
+    Schedule::new(&settings, stock.maps, MergerBudget::new(&settings, stock.maps), Box::new(points))
+}
+
+fn in_heap(heap: u64, is_merging: bool) -> Usage {
+    Usage { heap, is_merging, ..Usage::default() }
 }
 
 /// Commits segments of `size` until a merge is due, and returns their number and the merge.
 fn first_merge(schedule: &mut Schedule, size: u64, most: u64) -> Option<(u64, HeldMerge)> {
+    let mut usage = Usage::default();
     (1..=most).find_map(|count| {
-        let place = schedule.place(size, false).unwrap();
-        schedule.reserve(size, place);
-        Some((count, schedule.commit(size, place)?))
+        let place = schedule.place(size, usage).unwrap();
+        match place {
+            Place::Native => {
+                (usage.native, usage.native_runs) = (usage.native + size, usage.native_runs + 1);
+            }
+            Place::Heap => usage.heap += size,
+            Place::Disk => {}
+        }
+        Some((count, schedule.commit(size, place, usage)?))
     })
 }
 
 #[test]
 fn few_maps_borrow_nothing_and_merge_nothing_early() {
     let mut schedule = schedule(usual(100), OrderSource::Exact, Combine::None);
-    assert_eq!(schedule.place(MB, false), Some(Place::Native));
+    assert_eq!(schedule.place(MB, Usage::default()), Some(Place::Native));
     assert_eq!(first_merge(&mut schedule, 2 * MB, 2), None);
-    assert_eq!(schedule.place(2 * MB, false), Some(Place::Disk));
+    let usage = Usage { native: 2 * MB, native_runs: 1, ..Usage::default() };
+    assert_eq!(schedule.place(2 * MB, usage), Some(Place::Disk));
     assert_eq!(first_merge(&mut schedule, 20 * MB, 98), None);
 }
 
@@ -79,13 +92,11 @@ fn a_combiner_runs_exactly_where_stocks_does() {
 
 #[test]
 fn full_memory_stalls_a_fetcher_only_while_a_merge_is_freeing_it() {
-    let mut schedule = schedule(usual(100), OrderSource::Exact, Combine::Java);
-    (0..5).for_each(|_| schedule.reserve(150 * MB, Place::Heap));
-    assert_eq!(schedule.place(10 * MB, true), None);
-    assert_eq!(schedule.place(10 * MB, false), Some(Place::Disk));
-    assert_eq!(schedule.place(200 * MB, true), Some(Place::Disk));
-    schedule.release(150 * MB, Place::Heap);
-    assert_eq!(schedule.place(10 * MB, true), Some(Place::Heap));
+    let schedule = schedule(usual(100), OrderSource::Exact, Combine::Java);
+    assert_eq!(schedule.place(10 * MB, in_heap(750 * MB, true)), None);
+    assert_eq!(schedule.place(10 * MB, in_heap(750 * MB, false)), Some(Place::Disk));
+    assert_eq!(schedule.place(200 * MB, in_heap(750 * MB, true)), Some(Place::Disk));
+    assert_eq!(schedule.place(10 * MB, in_heap(600 * MB, true)), Some(Place::Heap));
 }
 
 /// MAPREDUCE-6724 and MAPREDUCE-5649: sizes beyond an int.
@@ -93,8 +104,8 @@ fn full_memory_stalls_a_fetcher_only_while_a_merge_is_freeing_it() {
 fn a_segment_of_two_gibibytes_is_not_held() {
     let stock = ShuffleConfig { heap: 64 << 30, kept_share: 1.0, ..usual(4) };
     let mut schedule = schedule(stock, OrderSource::Exact, Combine::Java);
-    assert_eq!(schedule.place(1 << 31, false), Some(Place::Disk));
+    assert_eq!(schedule.place(1 << 31, Usage::default()), Some(Place::Disk));
     assert_eq!(first_merge(&mut schedule, 1 << 30, 3), None);
-    assert_eq!(schedule.place(1 << 30, true), Some(Place::Heap));
+    assert_eq!(schedule.place(1 << 30, in_heap(3 << 30, true)), Some(Place::Heap));
     assert!(schedule.kept_in_heap() > 3 << 30);
 }

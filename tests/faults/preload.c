@@ -14,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -31,7 +30,6 @@ static _Atomic(void *) mappings[MAX_MAPPINGS];
 static atomic_long calls;
 static atomic_long doomed_call;
 static atomic_int fault;
-static atomic_long deleted_aside;
 
 /* Starts counting anew. Call number `call`, from 1, will meet `error`; 0 dooms none. */
 void faults_arm(long call, int error) {
@@ -41,8 +39,6 @@ void faults_arm(long call, int error) {
 }
 
 long faults_calls(void) { return calls; }
-
-long faults_deleted_aside(void) { return deleted_aside; }
 
 long faults_live_mappings(void) {
   long live = 0;
@@ -73,17 +69,6 @@ int open64(const char *path, int flags, ...) {
   int file = NEXT(open64)(path, flags, mode);
   if (file >= 0 && file < MAX_FILES) watched[file] = ours;
   return file;
-}
-
-/* Counts the files that the deleter's thread deletes, and makes it wait as a busy disk would. */
-int unlink(const char *path) {
-  char thread[16] = "";
-  prctl(PR_GET_NAME, thread);
-  if (strcmp(thread, "spillway-delete") == 0) {
-    deleted_aside++;
-    usleep(20000);
-  }
-  return NEXT(unlink)(path);
 }
 
 int fchmod(int file, mode_t mode) {

@@ -1,14 +1,15 @@
-//! A host in plain Rust, which a test can make slow or faulty.
+//! Java's part in plain Rust, which a test can make slow or faulty.
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
 
 use spillway::testing::{
-    Answer, ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, FileKind, Filter,
-    FilterKind, Filters, Heap, Keys, Piece, Progress, Result, Work,
+    Account, Answer, ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, Filter,
+    FilterKind, Heap, Keys, OutputFile, OutputServices, Piece, Progress, Result, Threads, Work, Worker,
 };
 use tempfile::TempDir;
 
@@ -17,7 +18,16 @@ use super::order::{Order, REVISIONS};
 use super::wire::{Record, parse_records, push_record, whole_records};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileKind {
+    Spill(usize),
+    Output,
+    Index,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Call {
+    StartWorker,
+    Lend,
     Allocate(FileKind),
     Report,
     Sort,
@@ -52,6 +62,8 @@ pub struct TestHost {
     pub most_borrowed: AtomicUsize,
     /// The place in `REVISIONS` of the last guess, if there has been one.
     pub guess: Mutex<Option<usize>>,
+    pub workers_started: AtomicUsize,
+    workers: Mutex<Vec<JoinHandle<()>>>,
     merges: Mutex<HashMap<usize, Windows>>,
 }
 
@@ -73,6 +85,8 @@ impl TestHost {
             borrowed: Arc::default(),
             most_borrowed: AtomicUsize::new(0),
             guess: Mutex::default(),
+            workers_started: AtomicUsize::new(0),
+            workers: Mutex::default(),
             merges: Mutex::default(),
         }
     }
@@ -87,12 +101,39 @@ impl TestHost {
         files.sort();
         files
     }
+
+    /// Shows that a task which has been closed holds nothing, once its workers have ended.
+    pub fn assert_released(&self, account: &Account) {
+        self.join_workers();
+        assert_eq!(account.total(), 0, "closing ends every reservation");
+        assert_eq!(self.borrowed.load(SeqCst), 0, "closing ends the loan");
+    }
+
+    pub fn join_workers(&self) {
+        let next = || self.workers.lock().unwrap().pop();
+        while let Some(worker) = next() {
+            worker.join().unwrap();
+        }
+    }
+
+    fn allocate(&self, file: FileKind) -> Result<PathBuf> {
+        (self.hook)(Call::Allocate(file)).map(|()| self.path(file))
+    }
 }
 
 impl Disks for TestHost {
-    fn allocate(&self, file: FileKind, _size: u64) -> Result<PathBuf> {
-        self.spills.fetch_add(usize::from(matches!(file, FileKind::Spill(_))), SeqCst);
-        (self.hook)(Call::Allocate(file)).map(|()| self.path(file))
+    fn spill_path(&self, number: usize, _size: u64) -> Result<PathBuf> {
+        self.spills.fetch_add(1, SeqCst);
+        self.allocate(FileKind::Spill(number))
+    }
+}
+
+impl Threads for TestHost {
+    fn start(&self, worker: Worker) -> Result<()> {
+        (self.hook)(Call::StartWorker)?;
+        self.workers_started.fetch_add(1, SeqCst);
+        self.workers.lock().unwrap().push(thread::spawn(|| worker.run()));
+        Ok(())
     }
 }
 
@@ -103,6 +144,7 @@ struct TestPiece(Mutex<Vec<u8>>, Arc<AtomicUsize>);
 
 impl Heap for TestHost {
     fn lend(&self, headroom: usize) -> Result<Option<Box<dyn Piece>>> {
+        (self.hook)(Call::Lend)?;
         if self.borrowed.load(SeqCst) + PIECE + headroom > self.heap_size {
             return Ok(None);
         }
@@ -251,7 +293,9 @@ impl Combiner for TestHost {
                 stream.push(&std::mem::take(&mut batch))?;
             }
             if record.is_large() {
-                stream.push_large(record.unframed(ByteBuf::default())?, record.key.len())?;
+                let mut unframed = ByteBuf::default();
+                record.append_unframed(&mut unframed)?;
+                stream.push_large(unframed, record.key.len())?;
             } else {
                 push_record(&mut batch, &record);
             }
@@ -261,7 +305,11 @@ impl Combiner for TestHost {
     }
 }
 
-impl Filters for TestHost {
+impl OutputServices for TestHost {
+    fn output_path(&self, file: OutputFile, _size: u64) -> Result<PathBuf> {
+        self.allocate(if file == OutputFile::Data { FileKind::Output } else { FileKind::Index })
+    }
+
     fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_> {
         Box::new(Mask(kind))
     }

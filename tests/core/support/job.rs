@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
-use std::thread;
 
-use spillway::testing::{Cipher, Codec, Collector, Combine, Config, FileKind, Result};
+use spillway::testing::{Cipher, Codec, Collector, Combine, Config, Result};
 
-use super::host::TestHost;
+use super::host::{FileKind, TestHost};
 use super::order::Order;
 use super::wire::{Record, batch};
 use super::{model, output};
@@ -15,7 +14,8 @@ pub fn collect(collector: &Collector, records: &[Record]) -> Result<()> {
     for part in records.chunk_by(|a, b| !a.is_large() && !b.is_large()) {
         match part {
             [large] if large.is_large() => {
-                let record = large.unframed(collector.large_record()?)?;
+                let mut record = collector.large_record()?;
+                large.append_unframed(record.grow(large.key.len() + large.value.len())?)?;
                 collector.collect_large(large.partition, record, large.key.len())?;
             }
             _ => collector.collect(&batch(part))?,
@@ -41,6 +41,7 @@ impl Job {
             partitions,
             memory: 256 << 10,
             beside_heap: None,
+            workers: 1,
             stock_memory: None,
             spill_share: 0.8,
             spill_limit: None,
@@ -71,7 +72,7 @@ impl Job {
         self.host.spills.load(SeqCst)
     }
 
-    /// Gives `task` an open collector with its threads, and closes it afterwards.
+    /// Gives `task` an open collector. Afterwards it closes that, and shows that nothing is held.
     pub fn drive<T>(&self, task: impl FnOnce(&Collector) -> Result<T>) -> Result<T> {
         struct Closing<'a>(&'a Collector);
         impl Drop for Closing<'_> {
@@ -80,14 +81,9 @@ impl Job {
             }
         }
         let collector = Collector::new(self.config.clone(), self.host.clone())?;
-        thread::scope(|scope| {
-            let threads =
-                [scope.spawn(|| collector.run_intake()), scope.spawn(|| collector.run_spills())];
-            let result = task(Closing(&collector).0);
-            threads.into_iter().for_each(|thread| thread.join().unwrap());
-            assert_eq!(self.host.borrowed.load(SeqCst), 0, "closing ends the loan");
-            result
-        })
+        let result = task(Closing(&collector).0);
+        self.host.assert_released(&collector.task().account);
+        result
     }
 
     pub fn collect(&self, collector: &Collector) -> Result<()> {

@@ -1,21 +1,22 @@
-//! Shows that two threads share one step of a task.
+//! Shows that several threads share one step of a task.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use spillway::testing::{FileKind, Result};
+use spillway::testing::{Result};
 
-use super::host::Call;
+use super::host::{FileKind, Call};
 use super::job::Job;
 
-/// Once a thread has asked for the path of `file`, holds the task until two threads have reported.
+/// Once a thread has asked for the path of `file`, holds the task until `wanted` threads have reported.
 /// Then calls `step` in each report, telling it whether the thread is the one that asked. The result
 /// tells how many threads have reported since.
 pub fn meet_after(
     job: &mut Job,
     file: FileKind,
+    wanted: usize,
     step: impl Fn(bool) -> Result<()> + Send + Sync + 'static,
 ) -> Box<dyn Fn() -> usize> {
     let meeting = Arc::new((Mutex::new(HashSet::new()), Condvar::new()));
@@ -31,7 +32,7 @@ pub fn meet_after(
             meeting.1.notify_all();
             let patience = Duration::from_secs(10);
             threads =
-                meeting.1.wait_timeout_while(threads, patience, |all| all.len() < 2).unwrap().0;
+                meeting.1.wait_timeout_while(threads, patience, |all| all.len() < wanted).unwrap().0;
         }
         drop(threads);
         step(this == asker)

@@ -5,9 +5,9 @@ use std::io::Read;
 
 use aes::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use byteorder::{BE, ByteOrder};
-use spillway::testing::{Cipher, Codec, Config, FileKind};
+use spillway::testing::{Cipher, Codec, Config};
 
-use super::host::{FILTER_MASK, TestHost};
+use super::host::{FileKind, FILTER_MASK, TestHost};
 use super::wire::{Record, parse_records, take};
 
 pub fn read(config: &Config, host: &TestHost) -> Vec<Record> {

@@ -1,15 +1,12 @@
 //! A reduce task's segments, and the ways to run it.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::SeqCst;
-use std::{fs, thread};
+use std::fs;
 
 use byteorder::{BE, ByteOrder};
-use spillway::testing::{
-    Cipher, Codec, Combine, Config, FileKind, Result, Segment, SegmentInput, Shuffle, ShuffleConfig,
-};
+use spillway::testing::{Cipher, Codec, Combine, Config, Result, Segment, SegmentInput, Shuffle, ShuffleConfig};
 
-use super::host::{FILTER_MASK, TestHost};
+use super::host::{FileKind, FILTER_MASK, TestHost};
 use super::job::Job;
 use super::model;
 use super::wire::{Record, parse_records, push_record};
@@ -109,7 +106,12 @@ impl Reduce {
         let MapOutput { stored, raw_len } = output;
         let segment =
             Segment { map: map as u32, stored_len: stored.len() as u64, raw_len: *raw_len };
-        let number = shuffle.reserve(*raw_len)?.expect("no merge is running");
+        let number = loop {
+            match shuffle.reserve(*raw_len)? {
+                Some(number) => break number,
+                None => while !shuffle.await_room() {},
+            }
+        };
         if self.config.codec == Codec::Java {
             let decoded: Vec<_> =
                 stored[..stored.len() - 4].iter().map(|byte| byte ^ FILTER_MASK).collect();
@@ -130,9 +132,7 @@ impl Reduce {
             if map % 3 == 2 {
                 shuffle.abort(self.fetch(shuffle, map, output)?);
             }
-            if shuffle.commit(number)? {
-                shuffle.merge_early()?;
-            }
+            shuffle.commit(number)?;
         }
         Ok(())
     }
@@ -144,30 +144,31 @@ impl Reduce {
     /// Reads the merge that has begun to its end, and closes it.
     pub fn read(&self, shuffle: &Shuffle) -> Result<Vec<Record>> {
         let mut bytes = Vec::new();
-        thread::scope(|scope| {
-            let thread = scope.spawn(|| while shuffle.merge_ahead() {});
-            let mut read_all = || -> Result<()> {
-                while shuffle.next(|part| {
-                    bytes.extend(part);
-                    Ok(!part.is_empty())
-                })? {}
-                Ok(())
-            };
-            let result = read_all();
-            shuffle.close();
-            thread.join().unwrap();
-            result
-        })?;
+        let mut read_all = || -> Result<()> {
+            while shuffle.next(|part| {
+                bytes.extend(part);
+                Ok(!part.is_empty())
+            })? {}
+            Ok(())
+        };
+        let result = read_all();
+        self.close(shuffle);
+        result?;
         Ok(parse_records(0, &bytes))
     }
 
     pub fn run(&self) -> Result<Vec<Record>> {
         let shuffle = self.open()?;
         let result = self.fetch_all(&shuffle).and_then(|()| self.merge(&shuffle));
-        shuffle.close();
-        assert_eq!(self.host.files(), [] as [&std::path::Path; 0]);
-        assert_eq!(self.host.borrowed.load(SeqCst), 0, "closing ends the loan");
+        self.close(&shuffle);
         result
+    }
+
+    /// Closes the task, and shows that it holds nothing.
+    pub fn close(&self, shuffle: &Shuffle) {
+        shuffle.close();
+        self.host.assert_released(&shuffle.task().account);
+        assert_eq!(self.host.files(), [] as [&std::path::Path; 0]);
     }
 
     /// Holds `actual` to the model, except for the order of equal keys.

@@ -15,10 +15,9 @@ impl Record {
         self.key.len() + self.value.len() > 128 << 10
     }
 
-    pub fn unframed(&self, mut storage: ByteBuf) -> Result<ByteBuf> {
+    pub fn append_unframed(&self, storage: &mut ByteBuf) -> Result<()> {
         storage.extend(&self.key)?;
-        storage.extend(&self.value)?;
-        Ok(storage)
+        storage.extend(&self.value)
     }
 }
 
