@@ -4,10 +4,9 @@
 use std::io::{self, ErrorKind, Read};
 
 use super::block_reader::BlockReader;
-use super::stored_blocks::StoredBlocks;
 use super::{RawCodec, started};
 use crate::error::{Error, Result};
-use crate::task::{Codec, Workers};
+use crate::task::Codec;
 
 /// Zstandard's window has up to 8 MB at this level and below, and up to 128 MB above.
 const LAST_USUAL_ZSTD_LEVEL: i32 = 19;
@@ -26,18 +25,12 @@ impl Read for Decoder<'_> {
     }
 }
 
-/// Java decodes for its own codec, so those bytes pass unchanged. With `workers`, a decoder may share its
-/// work.
-pub fn decoder<'a>(
-    codec: Codec,
-    stored: &'a mut dyn Read,
-    workers: Option<&Workers>,
-) -> Result<Decoder<'a>> {
+/// Java decodes for its own codec, so those bytes pass unchanged.
+pub fn decoder(codec: Codec, stored: &mut dyn Read) -> Result<Decoder<'_>> {
     if let (Codec::Snappy { reader_buffer } | Codec::Lz4 { reader_buffer }, Some(codec)) =
         (codec, RawCodec::of(codec))
     {
-        let stored = StoredBlocks::new(stored, reader_buffer);
-        return Ok(Decoder::Blocks(Box::new(BlockReader::new(stored, codec, workers))));
+        return Ok(Decoder::Blocks(Box::new(BlockReader::new(stored, codec, reader_buffer))));
     }
     started(move || {
         Ok(Decoder::Stream(match codec {

@@ -4,9 +4,7 @@ mod block;
 mod block_reader;
 mod cipher;
 mod decode;
-mod decode_ahead;
 mod raw;
-mod stored_blocks;
 mod stream;
 
 pub use block::BlockStream;

@@ -2,7 +2,6 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::segment::Parser;
 use super::stored::StoredBytes;
@@ -10,7 +9,7 @@ use super::{Config, Segment, ShuffleConfig, StockShuffle};
 use crate::codec::decoder;
 use crate::error::Result;
 use crate::merger::{MergePoints, Merger};
-use crate::stream::{Chunk, WORTH_SHARING};
+use crate::stream::Chunk;
 use crate::task::{Codec, Combine, Java};
 
 /// Stock writes each record once, compressed, so this keeps a reducer within 1.5 times its bytes.
@@ -25,8 +24,6 @@ pub trait SegmentInput {
 pub struct Shuffle {
     merger: Arc<Merger>,
     codec: Codec,
-    /// How many threads are in `fetch`.
-    fetchers: AtomicUsize,
 }
 
 /// All calls but `fetch` go straight to the merger.
@@ -45,20 +42,16 @@ impl Shuffle {
         let spares_disk = config.combine == Combine::Java || stock.limits().kept > 0;
         let settings = config.settings(if spares_disk { 1.0 } else { RAW_ALLOWANCE });
         let merger = Merger::new(&settings, shuffle.maps, Box::new(stock), java)?;
-        Ok(Self { merger, codec: config.codec, fetchers: AtomicUsize::new(0) })
+        Ok(Self { merger, codec: config.codec })
     }
 
     /// Reads, checks and stores the segment with the reservation `number`. See `Merger::receive`.
     pub fn fetch(&self, number: u64, segment: Segment, input: &mut dyn SegmentInput) -> Result<()> {
-        // Several fetchers keep several cores busy by themselves.
-        let is_alone = self.fetchers.fetch_add(1, Ordering::Relaxed) == 0;
-        let workers = (is_alone && segment.raw_len >= WORTH_SHARING).then(|| &self.task().workers);
-        let fetched = self.merger.receive(number, segment, |receiver| {
+        self.merger.receive(number, segment, |receiver| {
             // Java checks the bytes that it decodes.
             let checked_len = (self.codec != Codec::Java).then_some(segment.stored_len);
             let mut stored = StoredBytes::new(input, checked_len)?;
-            let mut parser =
-                Parser::new(decoder(self.codec, &mut stored, workers)?, segment.raw_len);
+            let mut parser = Parser::new(decoder(self.codec, &mut stored)?, segment.raw_len);
             let mut chunk = Chunk::new(receiver.chunk);
             loop {
                 parser.fill(&mut chunk, receiver)?;
@@ -68,8 +61,6 @@ impl Shuffle {
                 }
                 receiver.write(&mut chunk)?;
             }
-        });
-        self.fetchers.fetch_sub(1, Ordering::Relaxed);
-        fetched
+        })
     }
 }

@@ -121,7 +121,7 @@ impl Intake {
     /// Returns once all is stored but for `lag` batches in the pipe.
     fn catch_up(&mut self, lag: usize, patience: Patience<'_>) -> Result<()> {
         loop {
-            let must_wait = self.pipe.len() > lag || !self.backlog.is_empty();
+            let must_wait = self.pipe.pending() > lag || !self.backlog.is_empty();
             match if must_wait { self.pipe.receive()? } else { self.pipe.try_receive()? } {
                 Some(batch) if batch.stored == batch.bytes.len() => self.spare.push(batch),
                 Some(batch) => self.backlog.push_back(Delivery::Batch(batch)),

@@ -55,7 +55,7 @@ impl Sink for Behind<'_> {
         // Large records do not queue up: that would multiply their memory.
         let may_wait = if chunk.is_stretched() { 0 } else { SINK_DEPTH - 1 };
         self.0.send(mem::replace(chunk, Chunk::new(chunk.target())))?;
-        while self.0.len() > may_wait {
+        while self.0.pending() > may_wait {
             self.0.receive()?.into_iter().for_each(|written| *chunk = written);
         }
         Ok(())

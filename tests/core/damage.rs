@@ -7,8 +7,8 @@ use std::{fs, thread};
 use fastrand::Rng;
 use spillway::testing::{Cipher, Codec, Result};
 
-use crate::support::host::FileKind;
 use crate::support::draw::plain_job;
+use crate::support::host::FileKind;
 use crate::support::job::Job;
 use crate::support::order::Order;
 

@@ -56,7 +56,10 @@ fn no_module_uses_one_above_it() {
 #[test]
 fn only_the_workers_pass_work_between_threads() {
     let files = files_with(&["std::thread", "thread::", "Condvar", "mpsc", "Barrier", "channel"]);
-    assert!(!files.is_empty() && files.iter().all(|path| path.starts_with("task/workers")), "{files:?}");
+    assert!(
+        !files.is_empty() && files.iter().all(|path| path.starts_with("task/workers")),
+        "{files:?}"
+    );
 }
 
 #[test]

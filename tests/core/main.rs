@@ -1,7 +1,7 @@
 //! The native core, driven without a JVM.
 
+mod block_stream;
 mod damage;
-mod decode_ahead;
 #[cfg(feature = "faults")]
 mod faults;
 mod flat_keys;

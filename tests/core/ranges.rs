@@ -7,8 +7,8 @@ use std::{fs, thread};
 
 use spillway::testing::{Codec, Error, Result};
 
-use crate::support::host::FileKind;
 use crate::support::draw::plain_job;
+use crate::support::host::FileKind;
 use crate::support::job::Job;
 use crate::support::meeting::meet_after;
 use crate::support::order::{Order, WILDCARD};
@@ -30,9 +30,7 @@ pub fn roomy_job(order: Order, records: u32) -> Job {
 #[test]
 fn two_threads_write_what_one_would() {
     for order in [Order::Text, Order::Int, Order::Declared] {
-        for (records, distinct) in
-            [(7000, 7000), (60_000, 60_000), (7000, 50), (150_000, 50)]
-        {
+        for (records, distinct) in [(7000, 7000), (60_000, 60_000), (7000, 50), (150_000, 50)] {
             let mut job = roomy_job(order, records);
             for index in distinct..job.records.len() {
                 job.records[index].key = job.records[index % distinct].key.clone();

@@ -144,9 +144,9 @@ fn a_merge_whose_read_has_failed_gives_no_more_records() {
             fs::write(file, &bytes[..bytes.len() / 2]).unwrap();
         }
         shuffle.begin_merge().unwrap();
-        let failure = iter::repeat_with(|| shuffle.next(|part| Ok(assert!(!part.is_empty()))))
-            .find_map(Result::err);
-        assert!(matches!(failure, Some(Error::DamagedSpill { .. })), "{failure:?}");
+        let mut lengths = iter::repeat_with(|| shuffle.next(|part| Ok(part.len())));
+        let end = lengths.find(|len| !matches!(len, Ok(1..)));
+        assert!(matches!(end, Some(Err(Error::DamagedSpill { .. }))), "{end:?}");
         files.iter().zip(spills).filter(|(file, _)| file.exists()).for_each(|(file, bytes)| {
             fs::write(file, bytes).unwrap();
         });

@@ -1,7 +1,8 @@
 //! Where a reducer's segments go and when they are merged, without threads or files.
 
 use spillway::testing::{
-    Combine, HeldMerge, OrderSource, Place, Schedule, MergerBudget, ShuffleConfig, StockShuffle, Usage,
+    Combine, HeldMerge, MergerBudget, OrderSource, Place, Schedule, ShuffleConfig, StockShuffle,
+    Usage,
 };
 
 use crate::support::job::Job;

@@ -86,7 +86,10 @@ fn no_state_breaks_a_promise() {
             ..full(points[random.usize(..3)], used, random.usize(used..=budget.working))
         };
         let step = next_step(budget, &state);
-        assert!(step != Step::AwaitSpill || state.spilling.is_some(), "waits for nothing: {state:?}");
+        assert!(
+            step != Step::AwaitSpill || state.spilling.is_some(),
+            "waits for nothing: {state:?}"
+        );
         if state.has_combiner && state.spill_point == SpillPoint::NotYet {
             assert!(!matches!(step, Step::EndRound | Step::AllowSpill), "adds a pass: {state:?}");
         }

@@ -47,7 +47,7 @@ impl<'a, S: Send + 'a, T: Send + 'static> Pipe<'a, S, T> {
     }
 
     /// How many items have been sent and not received.
-    pub fn len(&self) -> usize {
+    pub fn pending(&self) -> usize {
         self.len
     }
 

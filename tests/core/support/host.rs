@@ -9,7 +9,8 @@ use std::thread::{self, JoinHandle};
 
 use spillway::testing::{
     Account, Answer, ByteBuf, CombineStream, Combiner, Comparator, Disks, Error, Filter,
-    FilterKind, Heap, Keys, OutputFile, OutputServices, Piece, Progress, Result, Threads, Work, Worker,
+    FilterKind, Heap, Keys, OutputFile, OutputServices, Piece, Progress, Result, Threads, Work,
+    Worker,
 };
 use tempfile::TempDir;
 

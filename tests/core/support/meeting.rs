@@ -5,9 +5,9 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use spillway::testing::{Result};
+use spillway::testing::Result;
 
-use super::host::{FileKind, Call};
+use super::host::{Call, FileKind};
 use super::job::Job;
 
 /// Once a thread has asked for the path of `file`, holds the task until `wanted` threads have reported.
@@ -31,8 +31,11 @@ pub fn meet_after(
         if threads.insert(this) {
             meeting.1.notify_all();
             let patience = Duration::from_secs(10);
-            threads =
-                meeting.1.wait_timeout_while(threads, patience, |all| all.len() < wanted).unwrap().0;
+            threads = meeting
+                .1
+                .wait_timeout_while(threads, patience, |all| all.len() < wanted)
+                .unwrap()
+                .0;
         }
         drop(threads);
         step(this == asker)

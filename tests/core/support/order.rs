@@ -61,7 +61,7 @@ impl Order {
     ];
 
     pub fn description(self) -> (OrderSource, Vec<i32>) {
-        use OrderSource::{Declared, Exact, Host, Inferred, Partial};
+        use OrderSource::{Declared, Exact, Inferred, Java, Partial};
         match self {
             Self::Text => (Exact, vec![9, 0]),
             Self::Bytes => (Exact, vec![8, 0, 4]),
@@ -72,7 +72,7 @@ impl Order {
             Self::Null => (Exact, vec![0, 0, 0]),
             Self::Declared => (Declared, vec![14, 0, 2, 5, 0, 1, 1, 8]),
             Self::Delimited => (Partial, vec![17, 0, 1, 9, 2, 1, 1, 1, 0, 0, 0, 2, 1, 2, 0, 1, 1]),
-            Self::IgnoringCase => (Host, vec![]),
+            Self::IgnoringCase => (Java, vec![]),
             Self::WildcardFirst => (Inferred, vec![14, 0, 1, 5, 0]),
             Self::RareTie => (Declared, vec![14, 0, 1, 8, 0, 0]),
             Self::Revised => (Inferred, REVISIONS[0].0.to_vec()),

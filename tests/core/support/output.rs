@@ -7,7 +7,7 @@ use aes::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use byteorder::{BE, ByteOrder};
 use spillway::testing::{Cipher, Codec, Config};
 
-use super::host::{FileKind, FILTER_MASK, TestHost};
+use super::host::{FILTER_MASK, FileKind, TestHost};
 use super::wire::{Record, parse_records, take};
 
 pub fn read(config: &Config, host: &TestHost) -> Vec<Record> {

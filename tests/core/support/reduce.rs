@@ -1,12 +1,14 @@
 //! A reduce task's segments, and the ways to run it.
 
-use std::sync::Arc;
 use std::fs;
+use std::sync::Arc;
 
 use byteorder::{BE, ByteOrder};
-use spillway::testing::{Cipher, Codec, Combine, Config, Result, Segment, SegmentInput, Shuffle, ShuffleConfig};
+use spillway::testing::{
+    Cipher, Codec, Combine, Config, Result, Segment, SegmentInput, Shuffle, ShuffleConfig,
+};
 
-use super::host::{FileKind, FILTER_MASK, TestHost};
+use super::host::{FILTER_MASK, FileKind, TestHost};
 use super::job::Job;
 use super::model;
 use super::wire::{Record, parse_records, push_record};
