@@ -171,6 +171,8 @@ impl Merger {
         self.store.close();
         let segments = lock(&self.segments).take();
         drop(segments);
+        // A job that no worker has begun would keep the merger alive.
+        *lock(&self.early_merges) = None;
         *lock(&self.merged) = None;
     }
 }

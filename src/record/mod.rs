@@ -1,4 +1,4 @@
-//! A record in IFile framing: `vint key length, vint value length, key, value`.
+//! A record as the engine frames it: `vint key length, vint value length, key, value`.
 
 pub mod batch;
 pub mod vint;

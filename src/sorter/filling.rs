@@ -185,11 +185,8 @@ impl Filling {
     fn make_room(&mut self, rest: &[u8], patience: Patience<'_>) -> Result<usize> {
         self.await_large_value()?;
         let has_failed = self.spill.as_ref().is_some_and(|spill| spill.job.has_failed());
-        match if has_failed {
-            Step::AwaitSpill
-        } else {
-            next_step(&self.context.budget, &self.state())
-        } {
+        let step = next_step(&self.context.budget, &self.state());
+        match if has_failed { Step::AwaitSpill } else { step } {
             Step::AwaitSpill => self.await_spill(patience)?,
             Step::GrowBuffer => self.set_limit(self.free())?,
             Step::StoreAlone => return self.store_alone(rest),

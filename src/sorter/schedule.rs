@@ -1,9 +1,8 @@
 //! Decides what happens when a buffer takes no more records. It only computes.
 //!
 //! The first round, and under the job's combiner every round, must last until the framework would
-//! spill. A
-//! round that outgrows its buffer goes on by sorting the buffer into a run in memory, where the records
-//! need less than in its buffer.
+//! spill. A round that outgrows its buffer goes on by sorting the buffer into a run in memory, where the
+//! records need less room.
 
 use super::budget::{Budget, MIN_BUFFER};
 

@@ -104,7 +104,7 @@ impl SpillStore {
     pub(super) fn next_writer(&self) -> usize {
         let mut files = lock(&self.files);
         files.writers += 1;
-        files.writers
+        files.writers - 1
     }
 
     pub(super) fn take_scratch(&self) -> ByteBuf {

@@ -104,7 +104,7 @@ pub trait Combiner {
     fn combine(&self, stream: &mut dyn CombineStream) -> Result<()>;
 }
 
-/// Both directions carry records in IFile framing.
+/// Both directions carry records as `record` frames them.
 pub trait CombineStream: Send {
     /// The partition's next bytes, or `None` after its last. A large record takes several calls.
     fn pull(&mut self) -> Result<Option<&[u8]>>;

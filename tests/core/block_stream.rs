@@ -69,6 +69,6 @@ fn damage_to_any_block_blames_the_map_and_leaves_nothing() {
         }
         start += 8 + BE::read_u32(&sound.stored[start + 4..]) as usize;
     }
-    assert!(reduce.host.files().is_empty());
+    assert!(reduce.java.files().is_empty());
     reduce.close(&shuffle);
 }

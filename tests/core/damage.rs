@@ -8,7 +8,7 @@ use fastrand::Rng;
 use spillway::testing::{Cipher, Codec, Result};
 
 use crate::support::draw::plain_job;
-use crate::support::host::FileKind;
+use crate::support::java::FileKind;
 use crate::support::job::Job;
 use crate::support::order::Order;
 
@@ -22,7 +22,7 @@ pub fn run_damaged(job: &Job, damage: impl FnOnce(&Path)) -> Result<u64> {
             assert!(Instant::now() < deadline, "the job spills twice");
             thread::yield_now();
         }
-        damage(&job.host.path(FileKind::Spill(0)));
+        damage(&job.java.path(FileKind::Spill(0)));
         collector.flush()
     })
 }
@@ -43,9 +43,9 @@ fn assert_caught(rounds: usize, damage: fn(&Path, &mut Rng)) {
             job.config.cipher = Cipher::Aes { key: vec![1; 16] };
         }
         let error = run_damaged(&job, |spill| damage(spill, &mut random)).unwrap_err();
-        let spill = job.host.path(FileKind::Spill(0));
+        let spill = job.java.path(FileKind::Spill(0));
         assert!(error.to_string().contains(spill.to_str().unwrap()), "round {round}: {error}");
-        assert!(job.host.files().is_empty());
+        assert!(job.java.files().is_empty());
     }
 }
 

@@ -10,7 +10,7 @@ use spillway::testing::{Cipher, Codec, Combine, Error, Result};
 use crate::ranges::{meet_in_merge, roomy_job};
 use crate::support::draw::plain_job;
 use crate::support::heap;
-use crate::support::host::TestHost;
+use crate::support::java::TestJava;
 use crate::support::job::Job;
 use crate::support::order::Order;
 use crate::support::process::{alone, status};
@@ -46,15 +46,15 @@ fn resources() -> (usize, usize, c_long, usize) {
 
 /// A task of either side.
 trait Faulty {
-    fn host(&self) -> &TestHost;
+    fn java(&self) -> &TestJava;
 
     /// Runs it, calls `disarm`, and then checks the result if there is one.
     fn run_and_check(&self, disarm: &mut dyn FnMut()) -> Result<()>;
 }
 
 impl Faulty for Job {
-    fn host(&self) -> &TestHost {
-        &self.host
+    fn java(&self) -> &TestJava {
+        &self.java
     }
 
     fn run_and_check(&self, disarm: &mut dyn FnMut()) -> Result<()> {
@@ -65,8 +65,8 @@ impl Faulty for Job {
 }
 
 impl Faulty for Reduce {
-    fn host(&self) -> &TestHost {
-        &self.host
+    fn java(&self) -> &TestJava {
+        &self.java
     }
 
     fn run_and_check(&self, disarm: &mut dyn FnMut()) -> Result<()> {
@@ -87,10 +87,10 @@ fn run_with_fault(job: impl Faulty, call: c_long, fault: c_int) -> (bool, c_long
     let Err(error) = result else { return (false, calls) };
     assert!(!matches!(error, Error::CorruptSegment(_)), "call {call} blames a map: {error}");
     let message = error.to_string();
-    let names_file = message.contains(job.host().folder.path().to_str().unwrap());
+    let names_file = message.contains(job.java().folder.path().to_str().unwrap());
     assert!(names_file || matches!(error, Error::Memory { .. }), "call {call}: {message}");
     assert!(message.contains(&io::Error::from_raw_os_error(fault).to_string()), "{message}");
-    assert_eq!(job.host().files(), [] as [&std::path::Path; 0], "call {call}: {message}");
+    assert_eq!(job.java().files(), [] as [&std::path::Path; 0], "call {call}: {message}");
     (true, calls)
 }
 

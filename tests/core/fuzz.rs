@@ -75,7 +75,7 @@ fn description() -> impl Strategy<Value = Vec<i32>> {
 
 fn run_keys(key_fields: Vec<i32>, keys: Vec<Vec<u8>>) -> Result<u64> {
     let records = keys.into_iter().map(|key| Record { partition: 0, key, value: Vec::new() });
-    // Under this order the host finds any two keys equal, whatever their bytes.
+    // Under this order the java finds any two keys equal, whatever their bytes.
     let mut job = Job::new(Order::Null, 1, records.collect());
     (job.config.order_source, job.config.key_fields) = (OrderSource::Partial, key_fields);
     job.run().inspect(|_| assert_eq!(job.output().len(), job.records.len()))
@@ -95,7 +95,7 @@ proptest! {
     fn batches(order in 0..6_usize, sums: bool, changes in changes(), cut in 0..4_usize) {
         let mut job = plain_job(NATIVE_ORDERS[order], 40);
         job.config.combine = if sums { Combine::Sum { width: 4 } } else { Combine::None };
-        job.host_mut().order = Order::Null;
+        job.java_mut().order = Order::Null;
         let mut bytes = batch(&job.records);
         change(&mut bytes, &changes);
         assert_survived(job.drive(|collector| {
@@ -127,7 +127,7 @@ proptest! {
         raw_len in prop_oneof![4 => Just(None), 1 => any::<u64>().prop_map(Some)],
     ) {
         let mut reduce = compressed(CODECS[codec], 200, 1);
-        Arc::get_mut(&mut reduce.host).unwrap().order = Order::Null;
+        Arc::get_mut(&mut reduce.java).unwrap().order = Order::Null;
         let output = &mut reduce.outputs[0];
         let len = if only_the_start { 16 } else { output.stored.len() };
         change(&mut output.stored[..len], &changes);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use spillway::testing::Combine;
 
 use crate::support::draw::plain_job;
-use crate::support::host::Call;
+use crate::support::java::Call;
 use crate::support::job::Job;
 use crate::support::model;
 use crate::support::order::{Order, WILDCARD};
@@ -19,11 +19,11 @@ fn without_wildcards(order: Order, records: u32) -> Job {
     job
 }
 
-/// Counts the sorts that the host does itself, but for those of the sample.
+/// Counts the sorts that the java does itself, but for those of the sample.
 fn count_sorts(job: &mut Job) -> Arc<AtomicUsize> {
     let sorts = Arc::new(AtomicUsize::new(0));
     let counter = sorts.clone();
-    job.host_mut().hook = Arc::new(move |call| {
+    job.java_mut().hook = Arc::new(move |call| {
         counter.fetch_add(usize::from(call == Call::Sort), SeqCst);
         if call == Call::Infer {
             counter.store(0, SeqCst);
@@ -40,7 +40,7 @@ fn a_right_guess_leaves_the_host_only_the_check() {
         let sorts = count_sorts(&mut job);
         job.check();
         assert!(
-            job.spills() > 2 && sorts.load(SeqCst) == 0 && !job.host.has_taken_over.load(SeqCst)
+            job.spills() > 2 && sorts.load(SeqCst) == 0 && !job.java.has_taken_over.load(SeqCst)
         );
     }
 }
@@ -51,7 +51,7 @@ fn a_wrong_layout_goes_on_with_the_host() {
     let time_flags = job.config.key_fields.len() - 2;
     job.config.key_fields[time_flags] = 0;
     job.check();
-    assert!(job.host.has_taken_over.load(SeqCst));
+    assert!(job.java.has_taken_over.load(SeqCst));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn one_late_key_hands_over() {
             job.config.combine = combine;
             job.records[place].key = WILDCARD.to_vec();
             job.check();
-            assert!(job.host.has_taken_over.load(SeqCst), "{order:?} at {place}");
+            assert!(job.java.has_taken_over.load(SeqCst), "{order:?} at {place}");
         }
     }
 }
@@ -89,7 +89,7 @@ fn spills_that_are_each_sorted_but_merge_wrongly() {
         job.records =
             words(1, 20_000).chain(words(0, 20_000)).chain([record(1, WILDCARD)]).collect();
         job.check();
-        assert!(sorts.load(SeqCst) == 0 && job.host.has_taken_over.load(SeqCst));
+        assert!(sorts.load(SeqCst) == 0 && job.java.has_taken_over.load(SeqCst));
     }
 }
 
@@ -111,6 +111,6 @@ fn a_reducer_finds_a_wrong_key_that_the_guess_holds_back() {
             &reduce.run().unwrap(),
             &model::sorted(Order::WildcardFirst, &reduce.records),
         );
-        assert_eq!(reduce.host.has_taken_over.load(SeqCst), has_wildcard);
+        assert_eq!(reduce.java.has_taken_over.load(SeqCst), has_wildcard);
     }
 }

@@ -8,7 +8,7 @@ use std::thread;
 use spillway::testing::{Collector, Combine, Error, Result};
 
 use crate::support::draw::plain_job;
-use crate::support::host::{Call, FileKind, TestHost};
+use crate::support::java::{Call, FileKind, TestJava};
 use crate::support::job::Job;
 use crate::support::order::Order;
 use crate::support::reduce::Reduce;
@@ -32,12 +32,12 @@ fn job_with_every_stage() -> Job {
 fn an_error_from_java_comes_back_as_itself() {
     for stage in STAGES.into_iter().chain([Call::Report, Call::StartWorker]) {
         let mut job = job_with_every_stage();
-        job.host_mut().hook =
+        job.java_mut().hook =
             Arc::new(
                 move |call| if call == stage { Err(Error::Java("mine".into())) } else { Ok(()) },
             );
         assert_eq!(job.run().unwrap_err().to_string(), "mine", "{stage:?}");
-        assert!(job.host.files().is_empty());
+        assert!(job.java.files().is_empty());
     }
 }
 
@@ -45,12 +45,12 @@ fn an_error_from_java_comes_back_as_itself() {
 fn a_panic_is_an_error() {
     for stage in STAGES {
         let mut job = job_with_every_stage();
-        job.host_mut().hook = Arc::new(move |call| {
+        job.java_mut().hook = Arc::new(move |call| {
             assert!(call != stage, "on purpose");
             Ok(())
         });
         assert!(matches!(job.run(), Err(Error::Panic(text)) if text == "on purpose"));
-        assert!(job.host.files().is_empty());
+        assert!(job.java.files().is_empty());
     }
 }
 
@@ -59,7 +59,7 @@ fn end_during(stage: Call, end: fn(&Job, &Collector)) -> Error {
     let mut job = job_with_every_stage();
     let (meeting, visits) = (Arc::new(Barrier::new(2)), AtomicUsize::new(0));
     let hook_meeting = meeting.clone();
-    job.host_mut().hook = Arc::new(move |call| {
+    job.java_mut().hook = Arc::new(move |call| {
         if call == stage && visits.fetch_add(1, SeqCst) == 0 {
             hook_meeting.wait();
             hook_meeting.wait();
@@ -76,7 +76,7 @@ fn end_during(stage: Call, end: fn(&Job, &Collector)) -> Error {
             job.collect(collector).and_then(|()| collector.flush())
         })
     });
-    assert!(job.host.files().is_empty(), "{stage:?}");
+    assert!(job.java.files().is_empty(), "{stage:?}");
     result.unwrap_err()
 }
 
@@ -90,7 +90,7 @@ fn another_thread_can_close_at_any_stage() {
 #[test]
 fn an_interrupt_ends_any_stage() {
     for stage in STAGES {
-        let error = end_during(stage, |job, _| job.host.interrupted.store(true, SeqCst));
+        let error = end_during(stage, |job, _| job.java.interrupted.store(true, SeqCst));
         assert_eq!(error.to_string(), "interrupted");
     }
 }
@@ -107,30 +107,30 @@ fn nothing_is_taken_after_close() {
         Ok(())
     })
     .unwrap();
-    assert!(job.spills() > 1 && job.host.files().is_empty());
+    assert!(job.spills() > 1 && job.java.files().is_empty());
 }
 
 /// Runs a new task for each of its calls to Java, and fails that call. Returns their number.
 fn fail_each_call<T>(
     task: impl Fn() -> T,
-    host: fn(&mut T) -> &mut Arc<TestHost>,
+    java: fn(&mut T) -> &mut Arc<TestJava>,
     run: fn(&T) -> Result<()>,
 ) -> usize {
     let fails = |&doomed: &usize| {
         let (mut task, calls) = (task(), Arc::new(AtomicUsize::new(0)));
         let counted = calls.clone();
-        Arc::get_mut(host(&mut task)).unwrap().hook = Arc::new(move |_| {
+        Arc::get_mut(java(&mut task)).unwrap().hook = Arc::new(move |_| {
             let is_doomed = counted.fetch_add(1, SeqCst) == doomed;
             if is_doomed { Err(Error::Java("mine".into())) } else { Ok(()) }
         });
-        let (result, host) = (run(&task), host(&mut task));
-        assert_eq!(Arc::strong_count(host), 1, "call {doomed} leaves nothing that holds Java");
+        let (result, java) = (run(&task), java(&mut task));
+        assert_eq!(Arc::strong_count(java), 1, "call {doomed} leaves nothing that holds Java");
         let Err(error) = result else {
             assert!(calls.load(SeqCst) <= doomed, "the failure of call {doomed} is lost");
             return false;
         };
         assert_eq!(error.to_string(), "mine", "call {doomed}");
-        assert!(host.files().is_empty(), "call {doomed}");
+        assert!(java.files().is_empty(), "call {doomed}");
         true
     };
     (0..).take_while(fails).count()
@@ -149,7 +149,7 @@ fn a_map_task_may_fail_at_any_call_to_java() {
             job.config.beside_heap = Some(128 << 10);
             job
         };
-        let calls = fail_each_call(job, |job| &mut job.host, |job| job.run().map(drop));
+        let calls = fail_each_call(job, |job| &mut job.java, |job| job.run().map(drop));
         assert!(calls > 30, "{order:?}: {calls}");
     }
 }
@@ -167,7 +167,7 @@ fn a_reduce_task_may_fail_at_any_call_to_java() {
             reduce
         };
         let calls =
-            fail_each_call(reduce, |reduce| &mut reduce.host, |reduce| reduce.run().map(drop));
+            fail_each_call(reduce, |reduce| &mut reduce.java, |reduce| reduce.run().map(drop));
         assert!(calls > 20, "{order:?}: {calls}");
     }
 }
@@ -176,14 +176,14 @@ fn a_reduce_task_may_fail_at_any_call_to_java() {
 fn a_task_that_fails_to_open_holds_nothing() {
     let mut job = plain_job(Order::Text, 0);
     job.config.key_fields = vec![i32::MAX];
-    assert!(Collector::new(job.config.clone(), job.host.clone()).is_err());
+    assert!(Collector::new(job.config.clone(), job.java.clone()).is_err());
     let mut reduce = Reduce::of(plain_job(Order::Text, 0), 0);
     reduce.config.key_fields = vec![i32::MAX];
     assert!(reduce.open().is_err());
-    for host in [&job.host, &reduce.host] {
+    for java in [&job.java, &reduce.java] {
         // The account and the pool both hold Java, so neither is left.
-        assert_eq!(Arc::strong_count(host), 1);
-        assert_eq!((host.workers_started.load(SeqCst), host.borrowed.load(SeqCst)), (0, 0));
-        assert!(host.files().is_empty());
+        assert_eq!(Arc::strong_count(java), 1);
+        assert_eq!((java.workers_started.load(SeqCst), java.borrowed.load(SeqCst)), (0, 0));
+        assert!(java.files().is_empty());
     }
 }

@@ -26,7 +26,7 @@ fn assert_bounded(order: Order, distinct_keys: u64, combine: Combine, codec: Cod
         let mut job = Job::new(order, partitions, Vec::new());
         (job.config.memory, job.config.combine, job.config.codec) =
             (bound_kb << 10, combine, codec);
-        job.host_mut().combine = |_, records| records.into_iter().take(1).collect();
+        job.java_mut().combine = |_, records| records.into_iter().take(1).collect();
         fs::write("/proc/self/clear_refs", "5").unwrap();
         let (before, mut random) = (status("VmRSS"), Rng::with_seed(3));
         let mut record = |_| {
@@ -68,17 +68,17 @@ fn with_sums() {
 }
 
 #[test]
-fn with_the_hosts_comparator() {
+fn with_the_jobs_comparator() {
     assert_bounded(Order::IgnoringCase, u64::MAX, Combine::None, Codec::None);
 }
 
 #[test]
-fn with_the_hosts_combiner() {
+fn with_the_jobs_combiner() {
     assert_bounded(Order::Text, u64::MAX, Combine::Java, Codec::None);
 }
 
 #[test]
-fn with_the_hosts_combiner_and_grouped_keys() {
+fn with_the_jobs_combiner_and_grouped_keys() {
     assert_bounded(Order::Declared, 20_000, Combine::Java, Codec::None);
 }
 
@@ -129,7 +129,7 @@ fn an_allocation_for_data_or_a_codec_may_fail() {
                 let is_reached = heap::COUNTDOWN.swap(0, Relaxed) <= 0;
                 if let Err(error) = &result {
                     assert!(error.to_string().contains("cannot allocate"), "{codec:?}: {error}");
-                    assert!(job.host.files().is_empty());
+                    assert!(job.java.files().is_empty());
                 }
                 assert_eq!(result.is_err(), is_reached);
                 is_reached

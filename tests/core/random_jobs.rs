@@ -8,7 +8,7 @@ use fastrand::Rng;
 use spillway::testing::{Cipher, Combine};
 
 use crate::support::draw::random_job;
-use crate::support::host::FileKind;
+use crate::support::java::FileKind;
 use crate::support::job::Job;
 use crate::support::model;
 use crate::support::reduce::Reduce;
@@ -21,7 +21,7 @@ fn assert_same_bytes(job: &Job, other: &Job) {
         return model::assert_same(&job.output(), &other.output());
     }
     for file in [FileKind::Index, FileKind::Output] {
-        let [bytes, others] = [job, other].map(|job| fs::read(job.host.path(file)).unwrap());
+        let [bytes, others] = [job, other].map(|job| fs::read(job.java.path(file)).unwrap());
         assert!(bytes == others, "{file:?} differs with {} workers", job.config.workers);
     }
 }
@@ -38,7 +38,7 @@ fn reducers_agree_with_the_model() {
         let checked = catch_unwind(|| {
             let (mut job, mut random) = (random_job(seed), Rng::with_seed(!seed));
             let combines = job.config.combine == Combine::Java;
-            job.host_mut().combine = |_, records| records;
+            job.java_mut().combine = |_, records| records;
             let mut reduce = Reduce::of(job, [1, 2, 5, 17, 60][random.usize(..5)]);
             reduce.stock.heap = [0, 20_000, 300_000, 1 << 30][random.usize(..4)];
             reduce.stock.kept_share = [0.0, 0.0, 0.1, 1.0][random.usize(..4)];
@@ -65,7 +65,7 @@ fn agree_with_the_model_in_the_same_bytes_with_any_number_of_workers() {
                 job.check();
                 job
             });
-            assert_eq!(alone.host.workers_started.load(SeqCst), 0);
+            assert_eq!(alone.java.workers_started.load(SeqCst), 0);
             rest.iter().for_each(|job| assert_same_bytes(job, &alone));
             alone.spills()
         });

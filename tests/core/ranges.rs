@@ -8,7 +8,7 @@ use std::{fs, thread};
 use spillway::testing::{Codec, Error, Result};
 
 use crate::support::draw::plain_job;
-use crate::support::host::FileKind;
+use crate::support::java::FileKind;
 use crate::support::job::Job;
 use crate::support::meeting::meet_after;
 use crate::support::order::{Order, WILDCARD};
@@ -55,7 +55,7 @@ fn either_thread_can_fail_the_task() {
         };
         let threads = meet_in_merge(&mut job, fail);
         assert_eq!(job.run().unwrap_err().to_string(), "mine");
-        assert!(threads() == 2 && job.host.files().is_empty());
+        assert!(threads() == 2 && job.java.files().is_empty());
 
         let mut job = roomy_job(Order::Text, 60_000);
         let threads = meet_in_merge(&mut job, move |is_mapper| {
@@ -63,7 +63,7 @@ fn either_thread_can_fail_the_task() {
             Ok(())
         });
         assert!(matches!(job.run(), Err(Error::Panic(text)) if text == "on purpose"));
-        assert!(threads() == 2 && job.host.files().is_empty());
+        assert!(threads() == 2 && job.java.files().is_empty());
     }
 }
 
@@ -72,9 +72,9 @@ fn peak_disk(codec: Codec, filler: usize) -> f64 {
     let mut job = roomy_job(Order::Text, 60_000);
     job.config.codec = codec;
     job.records.iter_mut().for_each(|record| record.value.resize(filler, 0));
-    let (peak, folder) = (Arc::new(Mutex::new(0)), job.host.folder.path().to_owned());
+    let (peak, folder) = (Arc::new(Mutex::new(0)), job.java.folder.path().to_owned());
     let seen = peak.clone();
-    job.host_mut().hook = Arc::new(move |_| {
+    job.java_mut().hook = Arc::new(move |_| {
         // The lock stops the other thread at its next report, so no byte counts in two files.
         let mut peak = peak.lock().unwrap();
         let files = fs::read_dir(&folder).unwrap().filter_map(|file| file.ok()?.metadata().ok());
@@ -104,11 +104,11 @@ fn spills_give_way_to_the_output() {
 fn more_workers_merge_more_ranges_at_once() {
     let mut job = plain_job(Order::Int, 60_000);
     job.records.iter_mut().zip(0..).for_each(|(record, n)| record.partition = n % 16);
-    (job.config.partitions, job.config.memory, job.config.workers) = (16, 16 << 20, 3);
+    (job.config.partitions, job.config.memory, job.config.workers) = (16, 100 << 20, 3);
     job.records.iter_mut().for_each(|record| record.value.resize(100, 0));
     let threads = meet_after(&mut job, FileKind::Index, 4, |_| Ok(()));
     job.check();
-    assert_eq!((threads(), job.host.workers_started.load(SeqCst)), (4, 3));
+    assert_eq!((threads(), job.java.workers_started.load(SeqCst)), (4, 3));
 }
 
 /// Its records are long enough for one buffer to hold the first round, and make several spills.
@@ -133,7 +133,7 @@ fn a_mapper_that_would_wait_for_a_spill_writes_ranges_of_it() {
         for index in distinct..job.records.len() {
             job.records[index].key = job.records[index % distinct].key.clone();
         }
-        let (second, has_helped) = (job.host.path(FileKind::Spill(1)), Arc::new(OnceLock::new()));
+        let (second, has_helped) = (job.java.path(FileKind::Spill(1)), Arc::new(OnceLock::new()));
         let seen = has_helped.clone();
         let _threads = meet_in_spill(&mut job, move |is_worker| {
             if !is_worker {
@@ -161,7 +161,7 @@ fn any_range_can_disprove_a_guess() {
         (job.records[100].partition, job.records[100].key) = (partition, WILDCARD.to_vec());
         let threads = meet_in_spill(&mut job, |_| Ok(()));
         job.check();
-        assert!(threads() == 2 && job.host.has_taken_over.load(SeqCst));
+        assert!(threads() == 2 && job.java.has_taken_over.load(SeqCst));
     }
 }
 
@@ -173,7 +173,7 @@ fn the_mapper_hears_the_cause_of_any_ranges_failure() {
             if is_worker == on_worker { Err(Error::Java("mine".into())) } else { Ok(()) }
         });
         assert_eq!(job.run().unwrap_err().to_string(), "mine");
-        assert!(threads() == 2 && job.host.files().is_empty());
+        assert!(threads() == 2 && job.java.files().is_empty());
     }
 }
 
@@ -198,5 +198,5 @@ fn close_ends_all_ranges() {
         })
     });
     assert!(matches!(collected, Err(Error::Closed)), "{collected:?}");
-    assert!(threads() == 2 && job.host.files().is_empty());
+    assert!(threads() == 2 && job.java.files().is_empty());
 }

@@ -19,7 +19,7 @@ const CODECS: [Codec; 2] =
 fn share_stored(reduce: &Reduce) -> f64 {
     let shuffle = reduce.open().unwrap();
     reduce.fetch_all(&shuffle).unwrap();
-    let spills: Vec<_> = reduce.host.files().iter().flat_map(fs::read).flatten().collect();
+    let spills: Vec<_> = reduce.java.files().iter().flat_map(fs::read).flatten().collect();
     let segment = &reduce.outputs[0].stored;
     let (mut rest, mut stored) = (&segment[..segment.len() - 4], 0);
     while let Some(lengths) = rest.split_off(..8) {
@@ -79,6 +79,6 @@ fn large_blocks_cause_no_second_pass() {
         let mut reduce = Reduce::of(job, maps as usize);
         reduce.config.memory = 8 << 20;
         assert_eq!(share_stored(&reduce) > 0.9, maps == 6);
-        assert_eq!(reduce.host.work.lock().unwrap().records_written, u64::from(4000 * maps));
+        assert_eq!(reduce.java.work.lock().unwrap().records_written, u64::from(4000 * maps));
     }
 }

@@ -97,7 +97,7 @@ fn too_many_runs_are_merged_early_and_a_duplicate_is_not_counted() {
     for (maps, is_merged_early) in [(6, false), (200, true)] {
         let reduce = Reduce::of(plain_job(Order::Int, 6000), maps);
         reduce.check(reduce.run().unwrap());
-        assert_eq!(reduce.host.work.lock().unwrap().records_written > 6000, is_merged_early);
+        assert_eq!(reduce.java.work.lock().unwrap().records_written > 6000, is_merged_early);
     }
 }
 
@@ -126,7 +126,7 @@ fn one_merge_takes_more_segments_than_its_tree_has_leaves() {
         reduce.config.memory = 256 << 20;
         reduce.hold_up_to(1 << 30);
         model::assert_same(&reduce.run().unwrap(), &model::sorted(order, &reduce.records));
-        assert_eq!(reduce.host.spills.load(SeqCst), 0);
+        assert_eq!(reduce.java.spills.load(SeqCst), 0);
     }
 }
 
@@ -138,7 +138,7 @@ fn a_merge_whose_read_has_failed_gives_no_more_records() {
         let reduce = Reduce::of(job, 2);
         let shuffle = reduce.open().unwrap();
         reduce.fetch_all(&shuffle).unwrap();
-        let files = reduce.host.files();
+        let files = reduce.java.files();
         let spills: Vec<_> = files.iter().map(|file| fs::read(file).unwrap()).collect();
         for (file, bytes) in files.iter().zip(&spills) {
             fs::write(file, &bytes[..bytes.len() / 2]).unwrap();
@@ -151,7 +151,7 @@ fn a_merge_whose_read_has_failed_gives_no_more_records() {
             fs::write(file, bytes).unwrap();
         });
         assert!(reduce.read(&shuffle).is_err());
-        assert_eq!(reduce.host.workers_started.load(SeqCst), workers);
+        assert_eq!(reduce.java.workers_started.load(SeqCst), workers);
     }
 }
 
@@ -163,8 +163,8 @@ fn encrypted_spills_hold_no_plaintext() {
     let reduce = Reduce::of(job, 4);
     let shuffle = reduce.open().unwrap();
     reduce.fetch_all(&shuffle).unwrap();
-    assert!(reduce.host.spills.load(SeqCst) > 4);
-    for file in reduce.host.files() {
+    assert!(reduce.java.spills.load(SeqCst) > 4);
+    for file in reduce.java.files() {
         assert!(memchr::memmem::find(&fs::read(file).unwrap(), b"////////").is_none());
     }
     reduce.check(reduce.merge(&shuffle).unwrap());
@@ -188,7 +188,7 @@ fn a_damaged_segment_is_refused_and_can_be_fetched_again() {
             }
             let error = reduce.fetch(&shuffle, 0, &output).unwrap_err();
             assert!(matches!(error, Error::CorruptSegment(_)), "{codec:?} {round}: {error}");
-            assert!(reduce.host.files().is_empty());
+            assert!(reduce.java.files().is_empty());
         }
         reduce.fetch_all(&shuffle).unwrap();
         reduce.check(reduce.merge(&shuffle).unwrap());

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use spillway::testing::Combine;
 
 use crate::support::draw::random_job;
-use crate::support::host::{Call, TestHost};
+use crate::support::java::{Call, TestJava};
 use crate::support::job::Job;
 use crate::support::order::Order;
 use crate::support::reduce::Reduce;
@@ -28,15 +28,15 @@ fn distinct(partition: u32, names: std::ops::Range<u32>) -> impl Iterator<Item =
     names.map(move |name| record(partition, name, 5, name))
 }
 
-fn last_guess(host: &TestHost) -> usize {
-    host.guess.lock().unwrap().unwrap()
+fn last_guess(java: &TestJava) -> usize {
+    java.guess.lock().unwrap().unwrap()
 }
 
 /// Counts the calls of one kind that follow the first guess.
 fn count(job: &mut Job, counted: Call) -> Arc<AtomicUsize> {
     let calls = Arc::new(AtomicUsize::new(0));
     let counter = calls.clone();
-    job.host_mut().hook = Arc::new(move |call| {
+    job.java_mut().hook = Arc::new(move |call| {
         counter.fetch_add(usize::from(call == counted), SeqCst);
         if call == Call::Infer {
             counter.store(0, SeqCst);
@@ -51,7 +51,7 @@ fn a_field_that_no_tie_needs_stays_open() {
     let mut job = Job::new(Order::Revised, 1, distinct(0, 0..20_000).collect());
     let sorts = count(&mut job, Call::Sort);
     job.check();
-    assert_eq!((last_guess(&job.host), sorts.load(SeqCst)), (BY_NAME, 0));
+    assert_eq!((last_guess(&job.java), sorts.load(SeqCst)), (BY_NAME, 0));
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn the_host_sorts_only_the_keys_that_tie() {
     let sorts = count(&mut job, Call::Sort);
     job.check();
     // The whole partition would take several slices.
-    assert_eq!((last_guess(&job.host), sorts.load(SeqCst), job.spills()), (UNSIGNED, 1, 0));
+    assert_eq!((last_guess(&job.java), sorts.load(SeqCst), job.spills()), (UNSIGNED, 1, 0));
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn late_ties_and_later_signs_in_plain_and_grouped_buffers() {
         let mut job = Job::new(Order::Revised, 2, records.collect());
         job.config.combine = combine;
         job.check();
-        assert_eq!(last_guess(&job.host), SIGNED, "{names} names");
+        assert_eq!(last_guess(&job.java), SIGNED, "{names} names");
     }
 }
 
@@ -89,7 +89,7 @@ fn ties_between_spills_revise_the_merge_which_stays_native() {
     job.records.extend([record(1, 70, 9, 0), record(1, 7000, -9, 0)]);
     let merges = count(&mut job, Call::Merge);
     job.check();
-    assert!(last_guess(&job.host) > BY_NAME && merges.load(SeqCst) == 0);
+    assert!(last_guess(&job.java) > BY_NAME && merges.load(SeqCst) == 0);
 }
 
 #[test]
@@ -100,16 +100,16 @@ fn ties_between_maps_revise_a_reducers_merge_which_stays_native() {
     let merges = count(&mut job, Call::Merge);
     let reduce = Reduce::of(job, 8);
     reduce.check(reduce.run().unwrap());
-    assert!(last_guess(&reduce.host) > BY_NAME && merges.load(SeqCst) == 0);
+    assert!(last_guess(&reduce.java) > BY_NAME && merges.load(SeqCst) == 0);
 }
 
 #[test]
 fn random_jobs_include_revisions() {
-    let jobs = (0..400).map(random_job).filter(|job| job.host.order == Order::Revised);
+    let jobs = (0..400).map(random_job).filter(|job| job.java.order == Order::Revised);
     let mut reached = [false; SIGNED + 1];
     for job in jobs {
         job.check();
-        reached[last_guess(&job.host)] = true;
+        reached[last_guess(&job.java)] = true;
     }
     assert!(reached[BY_NAME] && reached[SIGNED]);
 }

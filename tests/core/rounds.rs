@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use spillway::testing::Combine;
 
 use crate::support::draw::plain_job;
-use crate::support::host::Call;
+use crate::support::java::Call;
 use crate::support::job::Job;
 use crate::support::order::Order;
 
@@ -31,8 +31,8 @@ fn combiner_runs(job: &mut Job) -> usize {
     let runs = Arc::new(AtomicUsize::new(0));
     let counted = runs.clone();
     (job.config.combine, job.combiner_sums) = (Combine::Java, false);
-    job.host_mut().combine = |_, records| records;
-    job.host_mut().hook = Arc::new(move |call| {
+    job.java_mut().combine = |_, records| records;
+    job.java_mut().hook = Arc::new(move |call| {
         counted.fetch_add(usize::from(call == Call::Combine), SeqCst);
         Ok(())
     });
@@ -99,7 +99,7 @@ fn a_large_value_is_spilled_once_however_many_merges_there_are() {
     job.records.iter_mut().step_by(2000).for_each(|record| record.value = vec![3; 2 << 20]);
     let output = job.run().unwrap();
     job.check_output();
-    let work = *job.host.work.lock().unwrap();
+    let work = *job.java.work.lock().unwrap();
     assert!(work.records_written > 2 * 60_000, "some runs were merged early");
     assert!(work.bytes_written < output * 22 / 10);
 }

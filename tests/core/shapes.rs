@@ -8,7 +8,7 @@ use fastrand::Rng;
 use spillway::testing::{Cipher, Codec, Combine};
 
 use crate::support::draw::plain_job;
-use crate::support::host::FileKind;
+use crate::support::java::FileKind;
 use crate::support::job::Job;
 use crate::support::order::Order;
 use crate::support::process::alone;
@@ -90,7 +90,7 @@ fn more_runs_than_one_merge_takes() {
         let mut job = plain_job(order, 60_000);
         job.config.memory = 128 << 10;
         job.check();
-        let written = job.host.work.lock().unwrap().records_written;
+        let written = job.java.work.lock().unwrap().records_written;
         assert!(written > 2 * 60_000, "some runs were merged early");
     }
 }
@@ -102,7 +102,7 @@ fn the_output_is_the_same_bytes_whatever_the_buffer() {
             let mut job = plain_job(order, 20_000);
             job.config.memory = memory;
             job.run().unwrap();
-            fs::read(job.host.path(FileKind::Output)).unwrap()
+            fs::read(job.java.path(FileKind::Output)).unwrap()
         });
         assert!(outputs[0] == outputs[1] && outputs[1] == outputs[2], "{order:?}");
     }
@@ -112,8 +112,8 @@ fn the_output_is_the_same_bytes_whatever_the_buffer() {
 fn a_task_that_fits_writes_its_output_once() {
     let job = plain_job(Order::Text, 500);
     job.check();
-    assert_eq!((job.spills(), job.host.work.lock().unwrap().records_written), (0, 500));
-    let mode = job.host.path(FileKind::Index).metadata().unwrap().permissions().mode();
+    assert_eq!((job.spills(), job.java.work.lock().unwrap().records_written), (0, 500));
+    let mode = job.java.path(FileKind::Index).metadata().unwrap().permissions().mode();
     assert_eq!(mode & 0o777, 0o640);
 }
 
@@ -122,7 +122,7 @@ fn a_combiner_that_breaks_the_order_loses_no_record() {
     for order in [Order::Text, Order::Double, Order::IgnoringCase] {
         let mut job = plain_job(order, 20_000);
         job.config.combine = Combine::Java;
-        job.host_mut().combine = |_, records| records.into_iter().rev().collect();
+        job.java_mut().combine = |_, records| records.into_iter().rev().collect();
         job.run().unwrap();
         let mut output = job.output();
         output.sort();
@@ -137,7 +137,7 @@ fn encrypted_spills_hold_no_plaintext() {
     job.config.cipher = Cipher::Aes { key: vec![1; 16] };
     job.drive(|collector| {
         job.collect(collector)?;
-        let spill = fs::read(job.host.path(FileKind::Spill(0))).unwrap();
+        let spill = fs::read(job.java.path(FileKind::Spill(0))).unwrap();
         assert!(spill.len() > 10_000 && memchr::memmem::find(&spill, b"////////").is_none());
         collector.flush()
     })
@@ -157,8 +157,8 @@ fn blocks_are_the_same_whichever_thread_compresses_them() {
             (job.config.partitions, job.config.memory) = (300, 8 << 20);
             (job.config.codec, job.config.workers) = (codec, workers);
             job.check();
-            assert_eq!(job.host.workers_started.load(SeqCst) > 0, workers > 0);
-            fs::read(job.host.path(FileKind::Output)).unwrap()
+            assert_eq!(job.java.workers_started.load(SeqCst) > 0, workers > 0);
+            fs::read(job.java.path(FileKind::Output)).unwrap()
         });
         assert!(outputs[0] == outputs[1] && outputs[1] == outputs[2]);
     }
@@ -175,7 +175,7 @@ fn many_small_spills_need_few_descriptors_and_fewer_files_than_stocks() {
         assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &limit) }, 0);
         let files = job.drive(|collector| {
             job.collect(collector)?;
-            let files = job.host.files().len();
+            let files = job.java.files().len();
             collector.flush().map(|_| files)
         });
         job.check_output();

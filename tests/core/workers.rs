@@ -7,17 +7,17 @@ use std::thread;
 
 use spillway::testing::{Error, Pipe, Workers};
 
-use crate::support::host::TestHost;
+use crate::support::java::TestJava;
 use crate::support::order::Order;
 
 /// Returns how many threads the pool has started.
 fn with_pool(size: usize, test: impl FnOnce(&Workers)) -> usize {
-    let host = Arc::new(TestHost::new(Order::Int));
-    let workers = Workers::new(size, host.clone());
+    let java = Arc::new(TestJava::new(Order::Int));
+    let workers = Workers::new(size, java.clone());
     test(&workers);
     workers.close();
-    host.join_workers();
-    host.workers_started.load(SeqCst)
+    java.join_workers();
+    java.workers_started.load(SeqCst)
 }
 
 #[test]

@@ -18,7 +18,7 @@ impl Workers {
         lanes: usize,
         work: impl Fn(I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let helpers = lanes.min(self.threads()).min(items.len()).saturating_sub(1);
+        let other_lanes = lanes.min(self.threads()).min(items.len()).saturating_sub(1);
         let (left, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
         let lane = || {
             loop {
@@ -31,9 +31,9 @@ impl Workers {
             }
         };
 
-        let mut jobs = Vec::with_capacity(helpers);
+        let mut jobs = Vec::with_capacity(other_lanes);
         let outcome = catching(|| {
-            for _ in 0..helpers {
+            for _ in 0..other_lanes {
                 // SAFETY: on every path, each job is withdrawn or outlasted before `lane` goes out of scope.
                 let lane = unsafe { mem::transmute::<Lane<'_>, Lane<'static>>(Box::new(&lane)) };
                 jobs.push(self.job(lane, false)?);

@@ -48,13 +48,13 @@ pub fn random_job(seed: u64) -> Job {
     config.stock_memory = pick(random, [None, None, None, Some(100 << 10), Some(2 << 20)]);
     if config.combine == Combine::Java && random.bool() {
         // Values of any size pass a combiner that changes nothing.
-        (job.host_mut().combine, job.combiner_sums, width) = (|_, records| records, false, None);
+        (job.java_mut().combine, job.combiner_sums, width) = (|_, records| records, false, None);
     }
     job.batch_records = pick(random, [1, 17, 100, 500, 5000]);
     job.records = random_records(random, order, partitions, width);
     if random.u8(..3) == 0 {
         job.config.beside_heap = Some(pick(random, [128, 200, 512]) << 10);
-        job.host_mut().heap_size = pick(random, [0, 300_000, usize::MAX, usize::MAX]);
+        job.java_mut().heap_size = pick(random, [0, 300_000, usize::MAX, usize::MAX]);
     }
     if width.is_none() && random.u8(..4) == 0 {
         enlarge_some(random, order, &mut job.records);

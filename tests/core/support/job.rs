@@ -1,11 +1,11 @@
-//! A task's settings, host and records, and the ways to run it.
+//! A task's settings, Java and records, and the ways to run it.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use spillway::testing::{Cipher, Codec, Collector, Combine, Config, Result};
 
-use super::host::{FileKind, TestHost};
+use super::java::{FileKind, TestJava};
 use super::order::Order;
 use super::wire::{Record, batch};
 use super::{model, output};
@@ -26,7 +26,7 @@ pub fn collect(collector: &Collector, records: &[Record]) -> Result<()> {
 
 pub struct Job {
     pub config: Config,
-    pub host: Arc<TestHost>,
+    pub java: Arc<TestJava>,
     pub records: Vec<Record>,
     pub batch_records: usize,
     /// Whether the combiner, if there is one, sums. Otherwise it must change nothing.
@@ -57,19 +57,19 @@ impl Job {
         };
         Self {
             config,
-            host: Arc::new(TestHost::new(order)),
+            java: Arc::new(TestJava::new(order)),
             records,
             batch_records: 500,
             combiner_sums: true,
         }
     }
 
-    pub fn host_mut(&mut self) -> &mut TestHost {
-        Arc::get_mut(&mut self.host).unwrap()
+    pub fn java_mut(&mut self) -> &mut TestJava {
+        Arc::get_mut(&mut self.java).unwrap()
     }
 
     pub fn spills(&self) -> usize {
-        self.host.spills.load(SeqCst)
+        self.java.spills.load(SeqCst)
     }
 
     /// Gives `task` an open collector. Afterwards it closes that, and shows that nothing is held.
@@ -80,9 +80,9 @@ impl Job {
                 self.0.close();
             }
         }
-        let collector = Collector::new(self.config.clone(), self.host.clone())?;
+        let collector = Collector::new(self.config.clone(), self.java.clone())?;
         let result = task(Closing(&collector).0);
-        self.host.assert_released(&collector.task().account);
+        self.java.assert_released(&collector.task().account);
         result
     }
 
@@ -97,20 +97,20 @@ impl Job {
     /// Runs the task, and holds it to the model.
     pub fn check(&self) {
         let size = self.run().unwrap();
-        assert_eq!(size, self.host.path(FileKind::Output).metadata().unwrap().len());
+        assert_eq!(size, self.java.path(FileKind::Output).metadata().unwrap().len());
         self.check_output();
     }
 
     pub fn check_output(&self) {
-        let (host, order) = (&*self.host, self.host.order);
-        assert_eq!(host.files(), [FileKind::Index, FileKind::Output].map(|file| host.path(file)));
+        let (java, order) = (&*self.java, self.java.order);
+        assert_eq!(java.files(), [FileKind::Index, FileKind::Output].map(|file| java.path(file)));
         let (actual, expected) = (self.output(), model::sorted(order, &self.records));
-        let work = *host.work.lock().unwrap();
+        let work = *java.work.lock().unwrap();
         if let Combine::Sum { .. } = self.config.combine {
             let removed = work.combine_input - work.combine_output;
             assert_eq!(removed as usize, expected.len() - actual.len(), "combine counters");
         }
-        let kept: u64 = host.files().iter().map(|file| file.metadata().unwrap().len()).sum();
+        let kept: u64 = java.files().iter().map(|file| file.metadata().unwrap().len()).sum();
         assert_eq!(work.bytes_written, work.bytes_read + kept, "each spill is read once");
         if self.config.combine == Combine::None || !self.combiner_sums {
             model::assert_same(&actual, &expected);
@@ -120,6 +120,6 @@ impl Job {
     }
 
     pub fn output(&self) -> Vec<Record> {
-        output::read(&self.config, &self.host)
+        output::read(&self.config, &self.java)
     }
 }

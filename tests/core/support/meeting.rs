@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use spillway::testing::Result;
 
-use super::host::{Call, FileKind};
+use super::java::{Call, FileKind};
 use super::job::Job;
 
 /// Once a thread has asked for the path of `file`, holds the task until `wanted` threads have reported.
@@ -21,7 +21,7 @@ pub fn meet_after(
 ) -> Box<dyn Fn() -> usize> {
     let meeting = Arc::new((Mutex::new(HashSet::new()), Condvar::new()));
     let (asker, seen) = (OnceLock::new(), meeting.clone());
-    job.host_mut().hook = Arc::new(move |call| {
+    job.java_mut().hook = Arc::new(move |call| {
         let this = thread::current().id();
         if call == Call::Allocate(file) {
             asker.get_or_init(|| this);

@@ -2,7 +2,7 @@
 
 pub mod draw;
 pub mod heap;
-pub mod host;
+pub mod java;
 pub mod job;
 pub mod meeting;
 pub mod model;

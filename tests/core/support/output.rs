@@ -7,12 +7,12 @@ use aes::cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
 use byteorder::{BE, ByteOrder};
 use spillway::testing::{Cipher, Codec, Config};
 
-use super::host::{FILTER_MASK, FileKind, TestHost};
+use super::java::{FILTER_MASK, FileKind, TestJava};
 use super::wire::{Record, parse_records, take};
 
-pub fn read(config: &Config, host: &TestHost) -> Vec<Record> {
+pub fn read(config: &Config, java: &TestJava) -> Vec<Record> {
     let [file, index] =
-        [FileKind::Output, FileKind::Index].map(|file| fs::read(host.path(file)).unwrap());
+        [FileKind::Output, FileKind::Index].map(|file| fs::read(java.path(file)).unwrap());
     let (rows, checksum) = index.split_at(24 * config.partitions as usize);
     assert_eq!(checksum, u64::from(crc32fast::hash(rows)).to_be_bytes());
     let (mut records, mut end) = (Vec::new(), 0);

@@ -8,7 +8,7 @@ use spillway::testing::{
     Cipher, Codec, Combine, Config, Result, Segment, SegmentInput, Shuffle, ShuffleConfig,
 };
 
-use super::host::{FILTER_MASK, FileKind, TestHost};
+use super::java::{FILTER_MASK, FileKind, TestJava};
 use super::job::Job;
 use super::model;
 use super::wire::{Record, parse_records, push_record};
@@ -22,11 +22,11 @@ pub struct MapOutput {
 impl MapOutput {
     /// What the collector makes of `records`, as a fetcher has it after decrypting.
     pub fn collected(like: &Job, records: &[Record]) -> Self {
-        let mut job = Job::new(like.host.order, 1, records.to_vec());
+        let mut job = Job::new(like.java.order, 1, records.to_vec());
         (job.config.codec, job.config.memory) = (like.config.codec, 32 << 20);
         job.run().unwrap();
         let [stored, index] =
-            [FileKind::Output, FileKind::Index].map(|file| fs::read(job.host.path(file)).unwrap());
+            [FileKind::Output, FileKind::Index].map(|file| fs::read(job.java.path(file)).unwrap());
         Self { stored, raw_len: BE::read_u64(&index[8..]) }
     }
 
@@ -60,7 +60,7 @@ impl SegmentInput for Input<'_> {
 
 pub struct Reduce {
     pub config: Config,
-    pub host: Arc<TestHost>,
+    pub java: Arc<TestJava>,
     pub outputs: Vec<MapOutput>,
     /// Those of all maps, in the order of the maps.
     pub records: Vec<Record>,
@@ -76,7 +76,7 @@ impl Reduce {
             &job.records[map * job.records.len() / maps..(map + 1) * job.records.len() / maps]
         };
         let outputs = (0..maps).map(|map| MapOutput::collected(&job, part(map))).collect();
-        let Job { mut config, host, records, .. } = job;
+        let Job { mut config, java, records, .. } = job;
         (config.partitions, config.combine) = (1, Combine::None);
         if matches!(config.cipher, Cipher::Aes { .. }) {
             config.cipher = Cipher::Java;
@@ -89,7 +89,7 @@ impl Reduce {
             merge_share: 0.66,
             kept_share: 0.0,
         };
-        Self { config, host, outputs, records, stock }
+        Self { config, java, outputs, records, stock }
     }
 
     /// Has the reducer keep all segments of up to `size` bytes in memory.
@@ -101,7 +101,7 @@ impl Reduce {
 
     pub fn open(&self) -> Result<Shuffle> {
         let stock = ShuffleConfig { maps: self.outputs.len(), ..self.stock };
-        Shuffle::new(&self.config, &stock, self.host.clone())
+        Shuffle::new(&self.config, &stock, self.java.clone())
     }
 
     pub fn fetch(&self, shuffle: &Shuffle, map: usize, output: &MapOutput) -> Result<u64> {
@@ -169,13 +169,13 @@ impl Reduce {
     /// Closes the task, and shows that it holds nothing.
     pub fn close(&self, shuffle: &Shuffle) {
         shuffle.close();
-        self.host.assert_released(&shuffle.task().account);
-        assert_eq!(self.host.files(), [] as [&std::path::Path; 0]);
+        self.java.assert_released(&shuffle.task().account);
+        assert_eq!(self.java.files(), [] as [&std::path::Path; 0]);
     }
 
     /// Holds `actual` to the model, except for the order of equal keys.
     pub fn check(&self, mut actual: Vec<Record>) {
-        let order = self.host.order;
+        let order = self.java.order;
         assert!(actual.is_sorted_by(|a, b| order.compare(&a.key, &b.key).is_le()));
         let mut expected = self.records.clone();
         expected.sort();

@@ -44,10 +44,10 @@ pub type Hook = Arc<dyn Fn(Call) -> Result<()> + Send + Sync>;
 
 pub type Combine = fn(Order, Vec<Record>) -> Vec<Record>;
 
-/// The host's codec and cipher both invert these bits. The cipher starts with its offset.
+/// Its codec and cipher both invert these bits. The cipher starts with its offset.
 pub const FILTER_MASK: u8 = 0x5a;
 
-pub struct TestHost {
+pub struct TestJava {
     pub folder: TempDir,
     pub order: Order,
     pub combine: Combine,
@@ -71,7 +71,7 @@ pub struct TestHost {
 /// Each run's keys that have not won yet; `None` until its first window.
 type Windows = Vec<Option<VecDeque<Vec<u8>>>>;
 
-impl TestHost {
+impl TestJava {
     pub fn new(order: Order) -> Self {
         Self {
             folder: TempDir::with_prefix("spillway-test-").unwrap(),
@@ -122,14 +122,14 @@ impl TestHost {
     }
 }
 
-impl Disks for TestHost {
+impl Disks for TestJava {
     fn spill_path(&self, number: usize, _size: u64) -> Result<PathBuf> {
         self.spills.fetch_add(1, SeqCst);
         self.allocate(FileKind::Spill(number))
     }
 }
 
-impl Threads for TestHost {
+impl Threads for TestJava {
     fn start(&self, worker: Worker) -> Result<()> {
         (self.hook)(Call::StartWorker)?;
         self.workers_started.fetch_add(1, SeqCst);
@@ -143,7 +143,7 @@ pub const PIECE: usize = 50_001;
 
 struct TestPiece(Mutex<Vec<u8>>, Arc<AtomicUsize>);
 
-impl Heap for TestHost {
+impl Heap for TestJava {
     fn lend(&self, headroom: usize) -> Result<Option<Box<dyn Piece>>> {
         (self.hook)(Call::Lend)?;
         if self.borrowed.load(SeqCst) + PIECE + headroom > self.heap_size {
@@ -181,7 +181,7 @@ impl Drop for TestPiece {
     }
 }
 
-impl Progress for TestHost {
+impl Progress for TestJava {
     fn report(&self, work: &Work) -> Result<()> {
         let mut total = self.work.lock().unwrap();
         total.bytes_read += work.bytes_read;
@@ -199,7 +199,7 @@ impl Progress for TestHost {
     }
 }
 
-impl Comparator for TestHost {
+impl Comparator for TestJava {
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
         order.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
         let compare =
@@ -272,12 +272,12 @@ impl Comparator for TestHost {
 
     fn take_over(&self, _keys: &Keys) -> Result<()> {
         assert_ne!(self.order, Order::Revised, "a revision would have been right");
-        assert!(!self.has_taken_over.swap(true, SeqCst), "the host takes over once");
+        assert!(!self.has_taken_over.swap(true, SeqCst), "Java takes over once");
         Ok(())
     }
 }
 
-impl Combiner for TestHost {
+impl Combiner for TestJava {
     fn combine(&self, stream: &mut dyn CombineStream) -> Result<()> {
         (self.hook)(Call::Combine)?;
         let (mut bytes, mut input) = (Vec::new(), Vec::new());
@@ -306,7 +306,7 @@ impl Combiner for TestHost {
     }
 }
 
-impl OutputServices for TestHost {
+impl OutputServices for TestJava {
     fn output_path(&self, file: OutputFile, _size: u64) -> Result<PathBuf> {
         self.allocate(if file == OutputFile::Data { FileKind::Output } else { FileKind::Index })
     }
