@@ -16,9 +16,6 @@ use crate::memory::ByteBuf;
 use crate::sorter::LargeRecord;
 use crate::task::lock;
 
-/// Batches are smaller than this unless they hold a large record.
-const USUAL_BATCH: usize = 1 << 20;
-
 struct OpenTask {
     collector: Collector,
     batch: Mutex<ByteBuf>,
@@ -37,21 +34,21 @@ fn unless_interrupted<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_open(
+extern "system" fn Java_dev_spillway_internal_engine_Native_open(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     config: JObject<'_>,
-    host: JObject<'_>,
+    java: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {
-        let host = Arc::new(Upcalls::new(env, &host)?);
-        let collector = Collector::new(config::read(env, &config)?, host)?;
+        let java = Arc::new(Upcalls::new(env, &java)?);
+        let collector = Collector::new(config::read(env, &config)?, java)?;
         Ok(TASKS.add(OpenTask { collector, batch: Mutex::default(), staged: Mutex::default() }))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_collect(
+extern "system" fn Java_dev_spillway_internal_engine_Native_collect(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -61,14 +58,14 @@ extern "system" fn Java_dev_spillway_Native_collect(
     guard(&mut env, |env| {
         let task = TASKS.get(handle)?;
         let mut batch = lock(&task.batch);
-        batch.reset(USUAL_BATCH);
+        batch.clear();
         copy_in(env, &records, 0, len, &mut batch)?;
         Ok(unless_interrupted(task.collector.collect(&batch))?.is_some())
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_beginLarge(
+extern "system" fn Java_dev_spillway_internal_engine_Native_beginLarge(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -83,7 +80,7 @@ extern "system" fn Java_dev_spillway_Native_beginLarge(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_stage(
+extern "system" fn Java_dev_spillway_internal_engine_Native_stage(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -100,7 +97,7 @@ extern "system" fn Java_dev_spillway_Native_stage(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_collectStaged(
+extern "system" fn Java_dev_spillway_internal_engine_Native_collectStaged(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -115,7 +112,7 @@ extern "system" fn Java_dev_spillway_Native_collectStaged(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_flush(
+extern "system" fn Java_dev_spillway_internal_engine_Native_flush(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -124,7 +121,7 @@ extern "system" fn Java_dev_spillway_Native_flush(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_close(
+extern "system" fn Java_dev_spillway_internal_engine_Native_close(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,

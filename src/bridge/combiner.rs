@@ -19,13 +19,13 @@ unsafe fn combine_call<'a>(call: jlong) -> &'a mut CombineCall<'a> {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_pull(
+extern "system" fn Java_dev_spillway_internal_engine_Native_pull(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     stream: jlong,
 ) -> jobject {
     guard(&mut env, |env| {
-        // SAFETY: the shim's `CombineStream` makes one call at a time, and none after `combine`.
+        // SAFETY: the shim's `Combiner` makes one call at a time, and none after `combine`.
         match unsafe { combine_call(stream) }.stream.pull()? {
             Some(records) => Ok(upcalls::lend(env, records)?.into_raw()),
             None => Ok(std::ptr::null_mut()),
@@ -34,7 +34,7 @@ extern "system" fn Java_dev_spillway_Native_pull(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_push(
+extern "system" fn Java_dev_spillway_internal_engine_Native_push(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     stream: jlong,
@@ -50,7 +50,7 @@ extern "system" fn Java_dev_spillway_Native_push(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_stageCombined(
+extern "system" fn Java_dev_spillway_internal_engine_Native_stageCombined(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     stream: jlong,
@@ -70,7 +70,7 @@ extern "system" fn Java_dev_spillway_Native_stageCombined(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_pushStaged(
+extern "system" fn Java_dev_spillway_internal_engine_Native_pushStaged(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     stream: jlong,

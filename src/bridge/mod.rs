@@ -1,4 +1,4 @@
-//! The JNI skin: the natives of `dev.spillway.Native`. It holds no logic of its own.
+//! The JNI skin: the natives of the shim's `Native`. It holds no logic of its own.
 
 mod collector;
 mod combiner;
@@ -6,6 +6,7 @@ mod config;
 mod guard;
 mod handles;
 mod heap;
+mod method;
 mod shuffle;
 mod upcalls;
 mod workers;
@@ -32,7 +33,7 @@ fn copy_in(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_stamp(
+extern "system" fn Java_dev_spillway_internal_engine_Native_stamp(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
 ) -> jobject {

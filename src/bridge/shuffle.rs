@@ -41,22 +41,23 @@ impl SegmentInput for JavaInput<'_, '_> {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_openShuffle(
+extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     config: JObject<'_>,
-    plan: JObject<'_>,
-    host: JObject<'_>,
+    
+    java: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {
-        let host = Arc::new(Upcalls::new(env, &host)?);
+        let java = Arc::new(Upcalls::new(env, &java)?);
+        let shuffle = config::read_shuffle(env, &config)?;
         let config = Config { memory: MERGE_MEMORY, ..config::read(env, &config)? };
-        Ok(SHUFFLES.add(Shuffle::new(&config, &config::read_shuffle(env, &plan)?, host)?))
+        Ok(SHUFFLES.add(Shuffle::new(&config, &shuffle, java)?))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_reserve(
+extern "system" fn Java_dev_spillway_internal_engine_Native_reserve(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -69,7 +70,7 @@ extern "system" fn Java_dev_spillway_Native_reserve(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_awaitRoom(
+extern "system" fn Java_dev_spillway_internal_engine_Native_awaitRoom(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -78,7 +79,7 @@ extern "system" fn Java_dev_spillway_Native_awaitRoom(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_fetch(
+extern "system" fn Java_dev_spillway_internal_engine_Native_fetch(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -100,7 +101,7 @@ extern "system" fn Java_dev_spillway_Native_fetch(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_commit(
+extern "system" fn Java_dev_spillway_internal_engine_Native_commit(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -110,7 +111,7 @@ extern "system" fn Java_dev_spillway_Native_commit(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_abort(
+extern "system" fn Java_dev_spillway_internal_engine_Native_abort(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -123,7 +124,7 @@ extern "system" fn Java_dev_spillway_Native_abort(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_beginMerge(
+extern "system" fn Java_dev_spillway_internal_engine_Native_beginMerge(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -132,7 +133,7 @@ extern "system" fn Java_dev_spillway_Native_beginMerge(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_nextMerged(
+extern "system" fn Java_dev_spillway_internal_engine_Native_nextMerged(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,
@@ -146,7 +147,7 @@ extern "system" fn Java_dev_spillway_Native_nextMerged(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_closeShuffle(
+extern "system" fn Java_dev_spillway_internal_engine_Native_closeShuffle(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,

@@ -1,42 +1,37 @@
-//! The engine's traits as upcalls to the shim's `TaskHost`.
+//! The engine's traits as upcalls to the objects in the shim's `JavaSide`.
 //!
 //! Bytes and integers cross as direct buffers over native memory, valid for one call.
 
 use std::path::PathBuf;
 
-use jni::ids::JMethodID;
+
 use jni::objects::{JByteArray, JByteBuffer, JObject, JString};
-use jni::refs::Global;
-use jni::signature::{MethodSignature, ReturnType};
-use jni::strings::JNIStr;
+
+
+
 use jni::sys::jlong;
-use jni::{Env, JValue, JValueOwned, JavaVM, jni_sig, jni_str};
+use jni::{Env, JValue,  JavaVM};
 
 use super::config::read_ints;
 use super::guard::take_exception;
 use super::heap::JavaArray;
+use super::method::{Method, Part};
 use super::workers::STARTING;
 use crate::codec::Filter;
 use crate::error::{Error, Result};
 use crate::mapreduce::{FilterKind, OutputFile, OutputServices};
 use crate::memory::{ByteBuf, reserve};
 use crate::task::{
-    Answer, CombineStream, Combiner, Comparator, Disks, Heap, Keys, Piece, Progress, Threads, Work,
+    Answer, CombineStream, Combiner, Comparator, Disks, Heap, Keys, Phase, Piece, Progress, Threads, Work,
     Worker,
 };
 
 /// Enough local references for any one upcall.
 const LOCAL_REFERENCES: usize = 8;
 
-#[derive(Clone, Copy)]
-struct Method {
-    id: JMethodID,
-    returns: ReturnType,
-}
-
 pub struct Upcalls {
     vm: JavaVM,
-    object: Global<JObject<'static>>,
+    
     spill_path: Method,
     output_path: Method,
     start_worker: Method,
@@ -49,10 +44,16 @@ pub struct Upcalls {
     merge: Method,
     take_over: Method,
     infer: Method,
-    combine: Method,
-    begin_filter: Method,
-    write_filter: Method,
-    finish_filter: Method,
+    /// Each is `None` where native code does the work itself.
+    combine: Option<Method>,
+    codec: Option<FilterMethods>,
+    cipher: Option<FilterMethods>,
+}
+
+struct FilterMethods {
+    begin: Method,
+    write: Method,
+    finish: Method,
 }
 
 /// Lends `bytes` to Java, which only reads them, and only until its next call or return.
@@ -71,42 +72,36 @@ fn lend_keys<'local>(env: &mut Env<'local>, keys: &Keys) -> Result<[JByteBuffer<
 }
 
 impl Upcalls {
-    pub fn new(env: &mut Env<'_>, host: &JObject<'_>) -> Result<Self> {
-        let (vm, object, class) =
-            (env.get_java_vm()?, env.new_global_ref(host)?, env.get_object_class(host)?);
-        let mut method = |name: &JNIStr, signature: MethodSignature<'_, '_>| -> Result<Method> {
-            Ok(Method { returns: signature.ret(), id: env.get_method_id(&class, name, signature)? })
-        };
-        let on_keys =
-            || jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V");
+    pub fn new(env: &mut Env<'_>, java: &JObject<'_>) -> Result<Self> {
+        let mut part = |name, class| Part::of(env, java, name, class);
+        let disks = part("disks", "engine/Disks")?;
+        let workers = part("workers", "engine/Workers")?;
+        let loan = part("loan", "engine/HeapLoan")?;
+        let monitor = part("monitor", "engine/TaskMonitor")?;
+        let order = part("order", "compare/JavaOrder")?;
+        let changes = part("orderChanges", "engine/OrderChanges")?;
+        let combiner = part("combiner", "engine/Combiner")?.if_present();
+        let codec = part("codec", "filter/JavaFilter")?.if_present();
+        let cipher = part("cipher", "filter/JavaFilter")?.if_present();
+        let buffers = |count| "Ljava/nio/ByteBuffer;".repeat(count);
+        let on_keys = format!("({})V", buffers(3));
         Ok(Self {
-            vm,
-            object,
-            spill_path: method(jni_str!("spillPath"), jni_sig!("(IJ)Ljava/lang/String;"))?,
-            output_path: method(jni_str!("outputPath"), jni_sig!("(ZJ)Ljava/lang/String;"))?,
-            start_worker: method(jni_str!("startWorker"), jni_sig!("(J)V"))?,
-            lend: method(jni_str!("lend"), jni_sig!("(J)[B"))?,
-            report: method(jni_str!("report"), jni_sig!("(JJJJJJJJJF)V"))?,
-            check_interrupt: method(jni_str!("checkInterrupt"), jni_sig!("()V"))?,
-            sort: method(jni_str!("sort"), on_keys())?,
-            compare_neighbours: method(jni_str!("compareNeighbours"), on_keys())?,
-            begin_merge: method(jni_str!("beginMerge"), jni_sig!("(II)V"))?,
-            merge: method(
-                jni_str!("merge"),
-                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;II)I"),
-            )?,
-            take_over: method(
-                jni_str!("takeOver"),
-                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V"),
-            )?,
-            infer: method(
-                jni_str!("infer"),
-                jni_sig!("(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)[I"),
-            )?,
-            combine: method(jni_str!("combine"), jni_sig!("(J)V"))?,
-            begin_filter: method(jni_str!("beginFilter"), jni_sig!("(ZJ)[B"))?,
-            write_filter: method(jni_str!("writeFilter"), jni_sig!("(ZLjava/nio/ByteBuffer;)[B"))?,
-            finish_filter: method(jni_str!("finishFilter"), jni_sig!("(Z)[B"))?,
+            vm: env.get_java_vm()?,
+            spill_path: disks.method(env, "spillPath", "(IJ)Ljava/lang/String;")?,
+            output_path: disks.method(env, "outputPath", "(ZJ)Ljava/lang/String;")?,
+            start_worker: workers.method(env, "start", "(J)V")?,
+            lend: loan.method(env, "lend", "(J)[B")?,
+            report: monitor.method(env, "report", "(JJJJJJJJJF)V")?,
+            check_interrupt: monitor.method(env, "checkInterrupt", "()V")?,
+            sort: order.method(env, "sort", &on_keys)?,
+            compare_neighbours: order.method(env, "compareNeighbours", &on_keys)?,
+            begin_merge: order.method(env, "beginMerge", "(II)V")?,
+            merge: order.method(env, "merge", &format!("({}II)I", buffers(3)))?,
+            take_over: changes.method(env, "takeOver", &format!("({})V", buffers(2)))?,
+            infer: changes.method(env, "infer", &format!("({})[I", buffers(3)))?,
+            combine: combiner.map(|part| part.method(env, "combine", "(J)V")).transpose()?,
+            codec: codec.map(|part| FilterMethods::of(env, &part)).transpose()?,
+            cipher: cipher.map(|part| FilterMethods::of(env, &part)).transpose()?,
         })
     }
 
@@ -119,24 +114,13 @@ impl Upcalls {
         })
     }
 
-    fn call<'local>(
-        &self,
-        env: &mut Env<'local>,
-        method: Method,
-        args: &[JValue<'_>],
-    ) -> Result<JValueOwned<'local>> {
-        let args: Vec<_> = args.iter().map(JValue::as_jni).collect();
-        // SAFETY: the id is of this object's class, and each caller follows its method's signature.
-        Ok(unsafe { env.call_method_unchecked(&self.object, method.id, method.returns, &args) }?)
+    fn call_void(&self, method: &Method, args: &[JValue<'_>]) -> Result<()> {
+        self.with_env(|env| method.call(env, args).map(drop))
     }
 
-    fn call_void(&self, method: Method, args: &[JValue<'_>]) -> Result<()> {
-        self.with_env(|env| self.call(env, method, args).map(drop))
-    }
-
-    fn call_for_path(&self, method: Method, args: &[JValue<'_>]) -> Result<PathBuf> {
+    fn call_for_path(&self, method: &Method, args: &[JValue<'_>]) -> Result<PathBuf> {
         self.with_env(|env| {
-            let path = self.call(env, method, args)?.l()?;
+            let path = method.call(env, args)?.l()?;
             Ok(env.cast_local::<JString<'_>>(path)?.try_to_string(env)?.into())
         })
     }
@@ -144,7 +128,7 @@ impl Upcalls {
     /// Calls a method that takes keys, their ends, room for its answers, and then `numbers`.
     fn call_on_keys(
         &self,
-        method: Method,
+        method: &Method,
         keys: &Keys,
         answers: &mut [i32],
         numbers: &[usize],
@@ -154,7 +138,7 @@ impl Upcalls {
             let answers = lend_mut(env, answers)?;
             let mut args = vec![JValue::from(&bytes), (&ends).into(), (&answers).into()];
             args.extend(numbers.iter().map(|&number| JValue::Int(number as i32)));
-            Ok(self.call(env, method, &args)?.i().unwrap_or_default())
+            Ok(method.call(env, &args)?.i().unwrap_or_default())
         })
     }
 }
@@ -162,26 +146,27 @@ impl Upcalls {
 impl OutputServices for Upcalls {
     fn output_path(&self, file: OutputFile, size: u64) -> Result<PathBuf> {
         self.call_for_path(
-            self.output_path,
+            &self.output_path,
             &[(file == OutputFile::Index).into(), (size as jlong).into()],
         )
     }
 
     fn filter(&self, kind: FilterKind) -> Box<dyn Filter + '_> {
-        Box::new(JavaFilter { host: self, is_cipher: kind == FilterKind::Cipher })
+        let methods = if kind == FilterKind::Cipher { &self.cipher } else { &self.codec };
+        Box::new(JavaFilter { java: self, methods: methods.as_ref() })
     }
 }
 
 impl Disks for Upcalls {
     fn spill_path(&self, number: usize, size: u64) -> Result<PathBuf> {
-        self.call_for_path(self.spill_path, &[(number as i32).into(), (size as jlong).into()])
+        self.call_for_path(&self.spill_path, &[(number as i32).into(), (size as jlong).into()])
     }
 }
 
 impl Threads for Upcalls {
     fn start(&self, worker: Worker) -> Result<()> {
         let handle = STARTING.add(Some(worker).into());
-        self.call_void(self.start_worker, &[handle.into()])
+        self.call_void(&self.start_worker, &[handle.into()])
             .inspect_err(|_| drop(STARTING.remove(handle)))
     }
 }
@@ -189,7 +174,7 @@ impl Threads for Upcalls {
 impl Heap for Upcalls {
     fn lend(&self, headroom: usize) -> Result<Option<Box<dyn Piece>>> {
         self.with_env(|env| {
-            let array = self.call(env, self.lend, &[(headroom as jlong).into()])?.l()?;
+            let array = self.lend.call(env, &[(headroom as jlong).into()])?.l()?;
             if array.is_null() {
                 return Ok(None);
             }
@@ -202,35 +187,39 @@ impl Heap for Upcalls {
 
 impl Progress for Upcalls {
     fn report(&self, work: &Work) -> Result<()> {
+        let nanos = |phase: Phase| work.nanos[phase as usize];
         let counts = [
             work.bytes_read,
             work.bytes_written,
             work.records_written,
             work.combine_input,
             work.combine_output,
+            nanos(Phase::Sorting),
+            nanos(Phase::Combining),
+            nanos(Phase::Writing),
+            nanos(Phase::Merging),
         ];
         let mut args = Vec::from(counts.map(|count| JValue::Long(count as jlong)));
-        args.extend(work.nanos.map(|nanos| JValue::Long(nanos as jlong)));
         args.push(work.merged.into());
-        self.call_void(self.report, &args)
+        self.call_void(&self.report, &args)
     }
 
     fn check_interrupt(&self) -> Result<()> {
-        self.call_void(self.check_interrupt, &[])
+        self.call_void(&self.check_interrupt, &[])
     }
 }
 
 impl Comparator for Upcalls {
     fn sort(&self, keys: &Keys, order: &mut [i32]) -> Result<()> {
-        self.call_on_keys(self.sort, keys, order, &[]).map(drop)
+        self.call_on_keys(&self.sort, keys, order, &[]).map(drop)
     }
 
     fn compare_neighbours(&self, keys: &Keys, signs: &mut [i32]) -> Result<()> {
-        self.call_on_keys(self.compare_neighbours, keys, signs, &[]).map(drop)
+        self.call_on_keys(&self.compare_neighbours, keys, signs, &[]).map(drop)
     }
 
     fn begin_merge(&self, number: usize, runs: usize) -> Result<()> {
-        self.call_void(self.begin_merge, &[(number as i32).into(), (runs as i32).into()])
+        self.call_void(&self.begin_merge, &[(number as i32).into(), (runs as i32).into()])
     }
 
     fn merge(
@@ -240,7 +229,7 @@ impl Comparator for Upcalls {
         window: &Keys,
         winners: &mut [i32],
     ) -> Result<usize> {
-        let count = self.call_on_keys(self.merge, window, winners, &[number, run])?;
+        let count = self.call_on_keys(&self.merge, window, winners, &[number, run])?;
         usize::try_from(count).map_err(|_| Error::Malformed("merge order"))
     }
 
@@ -249,7 +238,7 @@ impl Comparator for Upcalls {
             let [bytes, ends] = lend_keys(env, keys)?;
             let answers = lend(env, bytemuck::cast_slice(answers))?;
             let args = [(&bytes).into(), (&ends).into(), (&answers).into()];
-            let fields = self.call(env, self.infer, &args)?.l()?;
+            let fields = self.infer.call(env, &args)?.l()?;
             read_ints(env, fields)
         })
     }
@@ -257,7 +246,7 @@ impl Comparator for Upcalls {
     fn take_over(&self, keys: &Keys) -> Result<()> {
         self.with_env(|env| {
             let [bytes, ends] = lend_keys(env, keys)?;
-            self.call(env, self.take_over, &[(&bytes).into(), (&ends).into()]).map(drop)
+            self.take_over.call(env, &[(&bytes).into(), (&ends).into()]).map(drop)
         })
     }
 }
@@ -272,47 +261,61 @@ pub struct CombineCall<'a> {
 impl Combiner for Upcalls {
     fn combine(&self, stream: &mut dyn CombineStream) -> Result<()> {
         let mut call = CombineCall { stream, staged: ByteBuf::default() };
-        self.call_void(self.combine, &[(&raw mut call as jlong).into()])
+        let combine = self.combine.as_ref().ok_or(Error::Malformed("combiner"))?;
+        self.call_void(combine, &[(&raw mut call as jlong).into()])
+    }
+}
+
+impl FilterMethods {
+    fn of(env: &mut Env<'_>, filter: &Part) -> Result<Self> {
+        Ok(Self {
+            begin: filter.method(env, "begin", "(J)[B")?,
+            write: filter.method(env, "write", "(Ljava/nio/ByteBuffer;)[B")?,
+            finish: filter.method(env, "finish", "()[B")?,
+        })
     }
 }
 
 struct JavaFilter<'a> {
-    host: &'a Upcalls,
-    is_cipher: bool,
+    java: &'a Upcalls,
+    methods: Option<&'a FilterMethods>,
 }
 
 impl JavaFilter<'_> {
-    fn step(
-        &self,
-        env: &mut Env<'_>,
-        method: Method,
-        arg: Option<JValue<'_>>,
-        out: &mut Vec<u8>,
-    ) -> Result<()> {
-        let args: Vec<_> = [self.is_cipher.into()].into_iter().chain(arg).collect();
-        let output = self.host.call(env, method, &args)?.l()?;
-        let output = env.cast_local::<JByteArray<'_>>(output)?;
-        let (start, len) = (out.len(), output.len(env)?);
-        reserve(out, len)?;
-        out.resize(start + len, 0);
-        Ok(output.get_region(env, 0, bytemuck::cast_slice_mut(&mut out[start..]))?)
+    fn methods(&self) -> Result<&FilterMethods> {
+        self.methods.ok_or(Error::Malformed("filter"))
     }
+}
+
+/// Appends the array that `method` returns.
+fn call_for_bytes(
+    env: &mut Env<'_>,
+    method: &Method,
+    args: &[JValue<'_>],
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    let output = method.call(env, args)?.l()?;
+    let output = env.cast_local::<JByteArray<'_>>(output)?;
+    let (start, len) = (out.len(), output.len(env)?);
+    reserve(out, len)?;
+    out.resize(start + len, 0);
+    Ok(output.get_region(env, 0, bytemuck::cast_slice_mut(&mut out[start..]))?)
 }
 
 impl Filter for JavaFilter<'_> {
     fn begin(&mut self, offset: u64, out: &mut Vec<u8>) -> Result<()> {
-        let offset = JValue::Long(offset as jlong);
-        self.host.with_env(|env| self.step(env, self.host.begin_filter, Some(offset), out))
+        let args = [(offset as jlong).into()];
+        self.java.with_env(|env| call_for_bytes(env, &self.methods()?.begin, &args, out))
     }
 
     fn write(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        self.host.with_env(|env| {
+        self.java.with_env(|env| {
             let input = lend(env, input)?;
-            self.step(env, self.host.write_filter, Some((&input).into()), out)
+            call_for_bytes(env, &self.methods()?.write, &[(&input).into()], out)
         })
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        self.host.with_env(|env| self.step(env, self.host.finish_filter, None, out))
+        self.java.with_env(|env| call_for_bytes(env, &self.methods()?.finish, &[], out))
     }
 }

@@ -14,7 +14,7 @@ use crate::task::{Worker, lock};
 pub static STARTING: Handles<Mutex<Option<Worker>>> = Handles::new();
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_spillway_Native_work(
+extern "system" fn Java_dev_spillway_internal_engine_Native_work(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     handle: jlong,

@@ -1,6 +1,7 @@
 //! One description for every native order: the key's fields, as they are serialized.
 //!
 //! Java sends it as integers: `kind, flags, arguments`, a container's fields after it.
+//! `scripts/build` makes the shim's `KeyCodes` from all the constants of this file.
 
 use super::delimited::{Delimited, Part};
 use super::flat::FlatKey;
@@ -12,7 +13,7 @@ const IF_SET: i32 = 4;
 const IF_CLEAR: i32 = 8;
 const UTF16: i32 = 16;
 
-/// The same as those of `KeyField.Kind` in the shim.
+/// The number of each `Kind`.
 mod code {
     pub const FIXED: usize = 0;
     pub const SIGNED: usize = 1;
@@ -39,10 +40,15 @@ mod code {
     pub const PIG_DOUBLE: usize = 22;
 }
 
+/// The number of each `PigComparator`.
+const PIG_BYTES: usize = 0;
+const PIG_TUPLE: usize = 1;
+const PIG_SECONDARY_KEY: usize = 2;
+
 /// Encoding recurses through containers, so their nesting is bounded.
 const MAX_DEPTH: usize = 64;
 
-/// `KeyLayout` in the shim knows this.
+/// The most fields that may have ranks.
 pub(super) const MAX_RANKED: usize = 64;
 
 pub struct Field {
@@ -165,8 +171,13 @@ impl Words<'_> {
     }
 
     fn pig_key(&mut self) -> Option<PigKey> {
-        let comparators = [PigComparator::Bytes, PigComparator::Tuple, PigComparator::SecondaryKey];
-        let (comparator, has_secondary) = (*comparators.get(self.number()?)?, self.number()? != 0);
+        let comparator = match self.number()? {
+            PIG_BYTES => PigComparator::Bytes,
+            PIG_TUPLE => PigComparator::Tuple,
+            PIG_SECONDARY_KEY => PigComparator::SecondaryKey,
+            _ => return None,
+        };
+        let has_secondary = self.number()? != 0;
         let mut directions = || self.list(|words| Some(words.number()? != 0));
         let (descending, secondary) = (directions()?, directions()?);
         Some(PigKey { comparator, descending, secondary: has_secondary.then_some(secondary) })

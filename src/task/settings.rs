@@ -22,6 +22,14 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// A task's partitions are cut into no more ranges than this.
+    pub const MOST_RANGES: usize = 8;
+
+    /// How many workers a task with this many cores has. More would find no range to take.
+    pub fn workers_for(cores: usize) -> usize {
+        cores.clamp(2, Self::MOST_RANGES) - 1
+    }
+
     /// Whether a sort or a merge may call the job's comparator.
     pub fn may_compare_in_java(&self) -> bool {
         self.order_source != OrderSource::Exact

@@ -1,8 +1,9 @@
 package dev.spillway;
 
-import dev.spillway.internal.plan.CannotRunNatively;
-import dev.spillway.internal.plan.TaskPlan;
-import dev.spillway.internal.task.TaskContext;
+import dev.spillway.internal.mapreduce.NativeMergeManager;
+import dev.spillway.internal.engine.CannotRunNatively;
+import dev.spillway.internal.mapreduce.TaskPlan;
+import dev.spillway.internal.mapreduce.TaskContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.hadoop.mapred.JobConf;
@@ -25,8 +26,6 @@ import org.slf4j.LoggerFactory;
  * @param <V> the map output value
  */
 public class SpillwayShuffle<K, V> extends Shuffle<K, V> {
-  private static final Logger LOG = LoggerFactory.getLogger(SpillwayShuffle.class);
-
   /** Null if the task has fallen back. */
   private NativeMergeManager<K, V> manager;
 
@@ -37,35 +36,11 @@ public class SpillwayShuffle<K, V> extends Shuffle<K, V> {
   @SuppressWarnings("rawtypes")
   protected MergeManager<K, V> createMergeManager(ShuffleConsumerPlugin.Context context) {
     try {
-      return open(context);
+      manager = NativeMergeManager.open(context);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure.getMessage(), failure);
     }
-  }
-
-  private MergeManager<K, V> open(ShuffleConsumerPlugin.Context<?, ?> context) throws IOException {
-    JobConf job = context.getJobConf();
-    TaskPlan plan = new TaskPlan(job, TaskType.REDUCE);
-    TaskContext task = new TaskContext(context, plan.settings);
-    try {
-      NativeLibrary.load(job);
-    } catch (CannotRunNatively reason) {
-      String message = reason.announce(plan.settings, "merge");
-      LOG.warn(message);
-      task.reporter.setStatus(message);
-      task.count(TaskContext.FALLBACK_REDUCES);
-      return super.createMergeManager(context);
-    }
-    manager = new NativeMergeManager<>(context, plan, task);
-    try {
-      task.count(TaskContext.NATIVE_REDUCES);
-      LOG.info("Spillway {}: {}", BuildStamp.VALUE, plan);
-    } catch (RuntimeException | Error failure) {
-      // Hadoop closes no plug-in whose init has failed.
-      close();
-      throw failure;
-    }
-    return manager;
+    return manager != null ? manager : super.createMergeManager(context);
   }
 
   @Override

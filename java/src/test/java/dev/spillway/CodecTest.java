@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.plan.CodecPlan;
+import dev.spillway.internal.filter.CodecPlan;
+import dev.spillway.internal.mapreduce.TaskPlan;
+import org.apache.hadoop.mapreduce.TaskType;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
@@ -60,7 +62,7 @@ class CodecTest {
   @ParameterizedTest
   @ValueSource(strings = {"Default", "Deflate", "Gzip", "Snappy", "Lz4", "BZip2", "ZStandard"})
   void nativeCodecAgreesWithStock(String codec) throws Exception {
-    assertNotEquals(CodecPlan.Kind.JAVA, CodecPlan.of(job(codec)).kind);
+    assertNotEquals(CodecPlan.Kind.JAVA, new TaskPlan(job(codec), TaskType.MAP).codec.kind);
     assertTrue(Agreement.withStock(job(codec), MIXED).hasSpilled());
   }
 

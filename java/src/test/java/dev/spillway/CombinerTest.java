@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.plan.CombinerPlan;
-import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.mapreduce.CombinerPlan;
+import dev.spillway.internal.mapreduce.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;

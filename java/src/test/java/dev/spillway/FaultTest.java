@@ -1,13 +1,14 @@
 package dev.spillway;
 
+import dev.spillway.internal.mapreduce.NativeCollector;
 import static dev.spillway.rig.Messages.assertContains;
 import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.spillway.internal.plan.TaskPlan;
-import dev.spillway.internal.task.TaskContext;
+import dev.spillway.internal.mapreduce.TaskPlan;
+import dev.spillway.internal.mapreduce.TaskContext;
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
@@ -24,6 +25,8 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.junit.jupiter.api.Test;
@@ -66,11 +69,11 @@ class FaultTest {
   @Test
   void aPanicIsAnException() throws Exception {
     TaskPlan plan = new TaskPlan(Outcome.job(Text.class, 1), TaskType.MAP);
-    NativeLibrary.load(plan.job);
-    NativeConfig impossible = new NativeConfig(plan, 1, false);
-    impossible.partitions = 0;
+    TaskPlan.loadLibrary(plan.job);
+    plan.config.partitions = 0;
+    TaskContext task = new TaskContext(plan, new TaskAttemptID(), null, Reporter.NULL, null);
     assertFailsWith(
-        () -> Native.open(impossible, new TaskHost(plan, new TaskContext(null))),
+        () -> NativeCollector.of(plan, plan.memory(false), task),
         "panic",
         "needs a partition");
   }

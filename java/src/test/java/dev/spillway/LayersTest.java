@@ -1,10 +1,14 @@
 package dev.spillway;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.Jars;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,14 +29,17 @@ class LayersTest {
       Stream.of(
               "cli",
               "",
-              "internal/combine internal/compare internal/filter",
-              "internal/plan",
+              "internal/mapreduce",
+              "internal/engine",
+              "internal/infer internal/compare internal/filter",
               "internal/key",
               "internal/record",
-              "internal/task",
               "internal/conf")
           .map(row -> Arrays.asList(row.split(" ")))
           .collect(Collectors.toList());
+
+  /** The packages that may know MapReduce. The others serve any framework. */
+  private static final List<String> OF_MAPREDUCE = Arrays.asList("cli", "", "internal/mapreduce");
 
   private static final Pattern CLASS_NAME = Pattern.compile("dev/spillway/(?:([a-z/]+)/)?[A-Z]");
 
@@ -72,6 +79,36 @@ class LayersTest {
   }
 
   @Test
+  void theRootHoldsOnlyThePlugIns() throws IOException {
+    assertEquals(
+        Arrays.asList("dev/spillway/SpillwayCollector.class", "dev/spillway/SpillwayShuffle.class"),
+        classes().keySet().stream()
+            .filter(file -> file.matches("dev/spillway/[^/]*"))
+            .collect(Collectors.toList()));
+  }
+
+  /**
+   * This reads the sources, since a class file has no trace of where a constant came from. Keys and
+   * comparators of MapReduce are known by their names, in strings.
+   */
+  @Test
+  void onlyTheAdapterAndWhatIsAboveItKnowMapReduce() throws IOException {
+    Path sources = Paths.get(System.getProperty("spillway.test.root"), "java/src/main/java/dev/spillway");
+    int examined = 0;
+    try (Stream<Path> files = Files.walk(sources)) {
+      for (Path file : files.filter(Files::isRegularFile).toArray(Path[]::new)) {
+        if (!OF_MAPREDUCE.contains(sources.relativize(file.getParent()).toString())) {
+          for (String line : Files.readAllLines(file)) {
+            assertFalse(line.matches("[^\"]*org\\.apache\\.hadoop\\.mapred.*"), file + ": " + line);
+          }
+          examined++;
+        }
+      }
+    }
+    assertTrue(examined > 50);
+  }
+
+  @Test
   void onlyTheseTypesArePublicOutsideInternal() throws Exception {
     List<String> names = new ArrayList<>();
     for (String file : classes().keySet()) {
@@ -84,7 +121,7 @@ class LayersTest {
     }
     assertEquals(
         Arrays.asList(
-            "Diagnosis", "SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
+             "SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
         names);
   }
 }

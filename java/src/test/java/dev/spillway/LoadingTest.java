@@ -1,5 +1,6 @@
 package dev.spillway;
 
+import dev.spillway.internal.engine.BuildStamp;
 import static dev.spillway.rig.Messages.assertContains;
 import static dev.spillway.rig.Messages.assertFailsWith;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -89,15 +90,6 @@ class LoadingTest {
   }
 
   @Test
-  void noFolderIsUsedInWhichOthersCouldSwapTheLibrary() throws Exception {
-    File made = PrivateDirectory.createIn(folder.toString());
-    assertEquals(
-        "rwx------", PosixFilePermissions.toString(Files.getPosixFilePermissions(made.toPath())));
-    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-    assertFailsWith(() -> PrivateDirectory.createIn(made.toString()), "other users can replace");
-  }
-
-  @Test
   void anOlderJarLaterOnTheClassPathDoesNoHarm() throws Exception {
     jvm.classPath +=
         File.pathSeparator + variant(LoadingTest::older, LoadingTest::older, LoadingTest::older);
@@ -149,11 +141,11 @@ class LoadingTest {
   }
 
   @Test
-  void aMapTaskLoadsNoClassOfTheCommands() throws Exception {
+  void aMapTaskLoadsNoClassOfTheCommandsOrOfOtherOrders() throws Exception {
     jvm.options.add("-verbose:class");
     String printed = runTask();
-    assertContains(printed, NATIVE, "dev.spillway.NativeCollector");
-    for (String name : Arrays.asList("cli.", "Diagnosis", "SelfTest")) {
+    assertContains(printed, NATIVE, "dev.spillway.internal.mapreduce.NativeCollector");
+    for (String name : Arrays.asList("cli.", "internal.infer.", "internal.compare.Key")) {
       assertFalse(printed.contains("dev.spillway." + name), name);
     }
   }

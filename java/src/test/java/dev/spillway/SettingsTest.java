@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.plan.MemoryPlan;
-import dev.spillway.internal.plan.TaskPlan;
+import dev.spillway.internal.engine.MemoryPlan;
+import dev.spillway.internal.mapreduce.TaskPlan;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.Feed;
@@ -75,9 +75,9 @@ class SettingsTest {
             "zlib.compress.level",
             " best_speed ");
     TaskPlan plan = new TaskPlan(job, TaskType.MAP);
-    assertEquals(1, new MemoryPlan(plan.settings, true).bufferMb);
+    assertEquals(1, plan.memory(true).bufferMb);
     assertEquals(1, plan.codec.level);
-    assertEquals(0.5f, plan.settings.spillShare);
+    assertEquals(0.5f, plan.config.spillShare);
     assertFalse(plan.settings.mayFallBack);
   }
 
@@ -136,7 +136,7 @@ class SettingsTest {
       String ownBound, boolean isInContainer, int bufferMb, boolean borrows) throws Exception {
     JobConf job =
         Outcome.job(Text.class, 1, MRJobConfig.IO_SORT_MB, "100", "spillway.buffer.mb", ownBound);
-    MemoryPlan plan = new MemoryPlan(new TaskPlan(job, TaskType.MAP).settings, isInContainer);
+    MemoryPlan plan = new TaskPlan(job, TaskType.MAP).memory(isInContainer);
     assertEquals(bufferMb, plan.bufferMb);
     assertEquals(borrows, plan.borrows);
   }

@@ -1,6 +1,5 @@
 package dev.spillway.cli;
 
-import dev.spillway.Diagnosis;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;

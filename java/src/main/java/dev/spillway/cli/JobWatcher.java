@@ -1,9 +1,7 @@
 package dev.spillway.cli;
 
-import dev.spillway.Diagnosis;
 import dev.spillway.cli.JobRecord.Field;
 import dev.spillway.cli.JobRecord.Note;
-import dev.spillway.internal.conf.PlugIns;
 import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.util.EnumSet;

@@ -1,6 +1,5 @@
 package dev.spillway.cli;
 
-import dev.spillway.internal.conf.PlugIns;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.LinkedHashSet;

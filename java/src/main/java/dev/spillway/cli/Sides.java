@@ -1,6 +1,5 @@
 package dev.spillway.cli;
 
-import dev.spillway.internal.conf.PlugIns;
 import org.apache.hadoop.conf.Configuration;
 
 /** The sides of a job that run on Spillway. */

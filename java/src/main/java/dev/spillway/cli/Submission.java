@@ -1,7 +1,6 @@
 package dev.spillway.cli;
 
 import dev.spillway.cli.JobRecord.Note;
-import dev.spillway.internal.conf.PlugIns;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

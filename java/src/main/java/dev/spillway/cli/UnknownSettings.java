@@ -1,6 +1,5 @@
 package dev.spillway.cli;
 
-import dev.spillway.internal.conf.PlugIns;
 import dev.spillway.internal.conf.Settings;
 import java.util.ArrayList;
 import java.util.Collections;

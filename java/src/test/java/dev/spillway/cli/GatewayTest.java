@@ -4,7 +4,6 @@ import static dev.spillway.rig.Messages.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import dev.spillway.internal.conf.PlugIns;
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.SiteDefault;
 import dev.spillway.rig.SiteFiles;

@@ -1,6 +1,5 @@
 package dev.spillway.cli;
 
-import dev.spillway.internal.conf.PlugIns;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

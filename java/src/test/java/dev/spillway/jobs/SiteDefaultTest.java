@@ -3,7 +3,10 @@ package dev.spillway.jobs;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.spillway.internal.conf.PlugIns;
+import dev.spillway.rig.MapTaskRig;
+import dev.spillway.rig.ReduceTaskRig;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import dev.spillway.rig.EmbeddedCluster;
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.SiteDefault;
@@ -66,8 +69,8 @@ class SiteDefaultTest {
   @Test
   void aJobCanOptOut() throws Exception {
     JobConf conf = site();
-    conf.set(PlugIns.COLLECTOR, PlugIns.STOCK_COLLECTOR);
-    conf.set(PlugIns.SHUFFLE, PlugIns.STOCK_SHUFFLE);
+    conf.set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, MapTaskRig.STOCK);
+    conf.set(MRConfig.SHUFFLE_CONSUMER_PLUGIN, ReduceTaskRig.STOCK);
     Job job = Jobs.run(conf, SiteDefaultTest::wordCount);
     assertEquals(0, job.getCounters().getGroup("Spillway").size());
     Jobs.assertStocksOutput(job, SiteDefaultTest::wordCount);

@@ -1,6 +1,5 @@
 package dev.spillway.internal.compare;
 
-import dev.spillway.internal.task.Ticker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
@@ -13,22 +12,15 @@ import org.apache.hadoop.io.RawComparator;
  * whole JVM, so each batch holds its lock.
  */
 public final class JavaOrder {
-  /**
-   * A check keeps only two keys, so none can fill the heap, and it examines ever fewer of them. The
-   * JIT compiler then leaves the examination alone.
-   */
-  private static final int KEYS_PER_GAP_STEP = 64;
-
-  private static final int WIDEST_CHECK_GAP = 1 << 16;
-
   private final RawComparator<?> comparator;
-  private final KeyWindow window = new KeyWindow();
-  private final KeySlots slots;
-  private final KeySorter sorter;
   private final Ticker ticker;
   private final boolean runsAreSorted;
 
-  private int checkGap = KeyObjects.EXAMINED_EVERY;
+  /** Made with the first batch, since most tasks never compare in Java. */
+  private KeyWindow window;
+
+  private KeySlots slots;
+  private KeySorter sorter;
 
   /** By their numbers. */
   private final Map<Integer, WindowMerge> merges = new HashMap<>();
@@ -38,16 +30,24 @@ public final class JavaOrder {
    */
   public JavaOrder(RawComparator<?> comparator, Ticker ticker, boolean runsAreSorted) {
     this.comparator = comparator;
-    slots = new KeySlots(comparator, ticker);
-    sorter = new KeySorter(slots);
+    
     this.ticker = ticker;
     this.runsAreSorted = runsAreSorted;
   }
 
+  private void load(ByteBuffer keys, ByteBuffer ends) {
+    if (sorter == null) {
+      window = new KeyWindow();
+      slots = new KeySlots(comparator, ticker);
+      sorter = new KeySorter(slots);
+    }
+    window.load(keys, ends);
+    slots.examine(window);
+  }
+
   public void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer sorted) throws IOException {
     synchronized (comparator) {
-      window.load(keys, ends);
-      slots.examine(window);
+      load(keys, ends);
       sorter.sort(window, KeyWindow.ints(sorted));
     }
   }
@@ -56,9 +56,7 @@ public final class JavaOrder {
       throws IOException {
     IntBuffer answers = KeyWindow.ints(signs);
     synchronized (comparator) {
-      window.load(keys, ends);
-      slots.examine(window, checkGap);
-      checkGap = Math.min(checkGap + window.count / KEYS_PER_GAP_STEP, WIDEST_CHECK_GAP);
+      load(keys, ends);
       slots.reserve(2);
       slots.load(0, window, 0);
       for (int key = 1; key < window.count; key++) {
@@ -77,7 +75,7 @@ public final class JavaOrder {
     }
   }
 
-  public int merge(int number, int run, ByteBuffer keys, ByteBuffer ends, ByteBuffer winners)
+  public int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer winners, int number, int run)
       throws IOException {
     IntBuffer answers = KeyWindow.ints(winners);
     synchronized (comparator) {

@@ -20,7 +20,7 @@ final class KeyObjects {
   /** The first keys are all examined, and after them one in so many. */
   private static final int FIRST_EXAMINED = 16;
 
-  static final int EXAMINED_EVERY = 512;
+  private static final int EXAMINED_EVERY = 512;
 
   /** An object may take this much, and this multiple of its serialized size. */
   private static final int OBJECT_BYTES = 1 << 10;
@@ -56,8 +56,19 @@ final class KeyObjects {
     boolean isConfigured =
         keyClass == null
             || Configurable.class.isAssignableFrom(keyClass)
-            || JobConfigurable.class.isAssignableFrom(keyClass);
+            || isJobConfigurable(keyClass);
     return isConfigured ? null : new KeyObjects((WritableComparator) comparator);
+  }
+
+  /** Goes by the name, as Hadoop does, since only a job of MapReduce need have that interface. */
+  private static boolean isJobConfigurable(Class<?> type) {
+    for (Class<?> implemented : type.getInterfaces()) {
+      if (isJobConfigurable(implemented)) {
+        return true;
+      }
+    }
+    return type.getName().equals("org.apache.hadoop.mapred.JobConfigurable")
+        || type.getSuperclass() != null && isJobConfigurable(type.getSuperclass());
   }
 
   private static boolean inheritsRawMethod(RawComparator<?> comparator) {
@@ -79,17 +90,17 @@ final class KeyObjects {
   }
 
   /**
-   * Examines one key in {@code gap}, and returns false if these keys must be compared as in stock
+   * Examines some of the keys, and returns false if these keys must be compared as in stock
    * after all. This is apart from {@link #read} so that the JIT compiler does not inline it into
    * every loop.
    */
-  boolean mayKeep(KeyWindow window, int gap) {
-    int key = Math.min(untilExamined, gap);
+  boolean mayKeep(KeyWindow window) {
+    int key = untilExamined;
     while (key < window.count) {
       if (!mayBeKept(window, key)) {
         return false;
       }
-      key += ++examined < FIRST_EXAMINED ? 1 : gap;
+      key += ++examined < FIRST_EXAMINED ? 1 : EXAMINED_EVERY;
     }
     untilExamined = key - window.count;
     return true;

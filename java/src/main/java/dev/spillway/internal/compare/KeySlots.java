@@ -1,6 +1,5 @@
 package dev.spillway.internal.compare;
 
-import dev.spillway.internal.task.Ticker;
 import java.io.IOException;
 import org.apache.hadoop.io.RawComparator;
 
@@ -39,11 +38,8 @@ final class KeySlots {
 
   /** Each window passes here before any of its keys is loaded. */
   void examine(KeyWindow window) {
-    examine(window, KeyObjects.EXAMINED_EVERY);
-  }
-
-  void examine(KeyWindow window, int gap) {
-    if (objects != null && !objects.mayKeep(window, gap)) {
+    
+    if (objects != null && !objects.mayKeep(window)) {
       objects = null;
     }
   }

@@ -9,41 +9,25 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** The job's plain settings. Spillway's own are strict, and stock's as strict as stock is. */
+/** Spillway's own settings, which are strict, and the means to read any other. */
 public final class Settings {
   public static final String FALLBACK = "spillway.fallback";
   static final String COUNTERS = "spillway.counters";
   public static final String BUFFER_MB = "spillway.buffer.mb";
   public static final String KEY_LAYOUT = "spillway.key.layout";
   public static final String KEY_INFER = "spillway.key.infer";
-  static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
 
-  private static final int MAX_BUFFER_MB = 2047;
-  private static final int MAX_PARTITIONS = 1 << 24;
-  private static final int NEW_FILE_MODE = 0666;
-  private static final int SHUFFLE_MODE = 0640;
+  public static final int MAX_BUFFER_MB = 2047;
 
   public final boolean mayFallBack;
   public final boolean counters;
   public final boolean allCounters;
   public final boolean infers;
-  public final int partitions;
-  public final int sortMb;
 
   /** 0 if not set. */
   public final int bufferMb;
 
-  public final float spillShare;
-  public final int mergeFactor;
-  public final int minSpillsForCombine;
-
-  /** -1 if there is none. */
-  public final int spillLimit;
-
-  public final int spillPermissions;
-  public final int outputPermissions;
-
-  public Settings(JobConf job) throws IOException {
+  public Settings(Configuration job) throws IOException {
     mayFallBack = flag(job, FALLBACK, true);
     String counted = constant(job, COUNTERS, "TRUE");
     if (!Arrays.asList("ALL", "TRUE", "FALSE").contains(counted)) {
@@ -52,30 +36,12 @@ public final class Settings {
     counters = !counted.equals("FALSE");
     allCounters = counted.equals("ALL");
     infers = flag(job, KEY_INFER, true);
-    partitions = integer(job, MRJobConfig.NUM_REDUCES, 1, 1, MAX_PARTITIONS);
-    sortMb = integer(job, MRJobConfig.IO_SORT_MB, 100, 1, MAX_BUFFER_MB);
     bufferMb = integer(job, BUFFER_MB, 0, 1, MAX_BUFFER_MB);
-    spillShare = share(job, MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f);
-    mergeFactor = Math.max(2, integer(job, MRJobConfig.IO_SORT_FACTOR, 10));
-    minSpillsForCombine = Math.max(0, integer(job, MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3));
-    spillLimit = hasSpillLimit() ? integer(job, SPILL_LIMIT, -1, -1, Integer.MAX_VALUE) : -1;
-    spillPermissions = NEW_FILE_MODE & ~FsPermission.getUMask(job).toShort();
-    outputPermissions =
-        (spillPermissions & SHUFFLE_MODE) == SHUFFLE_MODE ? spillPermissions : SHUFFLE_MODE;
   }
 
   /** The names of Spillway's own settings. */
   public static List<String> names() {
     return Arrays.asList(FALLBACK, COUNTERS, BUFFER_MB, KEY_LAYOUT, KEY_INFER);
-  }
-
-  /** Older releases of Hadoop ignore the setting. */
-  private static boolean hasSpillLimit() {
-    try {
-      return MRJobConfig.class.getField("SPILL_FILES_COUNT_LIMIT") != null;
-    } catch (NoSuchFieldException older) {
-      return false;
-    }
   }
 
   /** A setting's value without surrounding spaces, or "" if it has none. */
@@ -123,7 +89,7 @@ public final class Settings {
     }
   }
 
-  static float share(Configuration conf, String name, float usual) throws IOException {
+  public static float share(Configuration conf, String name, float usual) throws IOException {
     float value;
     try {
       value = text(conf, name).isEmpty() ? usual : conf.getFloat(name, usual);

@@ -1,2 +1,2 @@
-/** Reads settings. Not an API. */
+/** Reads settings, and names Spillway's own. Not an API. */
 package dev.spillway.internal.conf;

@@ -23,7 +23,7 @@ public final class JavaCodec extends JavaFilter {
   }
 
   @Override
-  OutputStream open(OutputStream out, long offset) throws IOException {
+  protected OutputStream open(OutputStream out, long offset) throws IOException {
     compressor = CodecPool.getCompressor(codec);
     // Hadoop's writer and reader both take a codec without a compressor for no codec.
     if (compressor == null) {
@@ -34,7 +34,7 @@ public final class JavaCodec extends JavaFilter {
   }
 
   @Override
-  void complete(OutputStream segment) throws IOException {
+  protected void complete(OutputStream segment) throws IOException {
     if (compressor != null) {
       CompressionOutputStream compressed = (CompressionOutputStream) segment;
       compressed.flush();

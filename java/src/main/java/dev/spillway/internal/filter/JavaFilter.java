@@ -12,10 +12,10 @@ public abstract class JavaFilter {
   private OutputStream segment;
 
   /** Returns the stream for a segment at {@code offset}, which writes to {@code out}. */
-  abstract OutputStream open(OutputStream out, long offset) throws IOException;
+  protected abstract OutputStream open(OutputStream out, long offset) throws IOException;
 
   /** Makes the segment's stream write all that it holds. */
-  abstract void complete(OutputStream segment) throws IOException;
+  protected abstract void complete(OutputStream segment) throws IOException;
 
   public final byte[] begin(long offset) throws IOException {
     segment = open(output, offset);

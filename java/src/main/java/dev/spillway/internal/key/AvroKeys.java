@@ -1,6 +1,5 @@
 package dev.spillway.internal.key;
 
-import dev.spillway.internal.key.KeyField.Kind;
 import dev.spillway.internal.record.AvroShape;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -10,8 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 
 /** Describes an Avro key from the job's schema, through reflection on the job's own Avro. */
 final class AvroKeys {
-  /** A recursive schema reaches either bound. */
-  private static final int MAX_DEPTH = 24;
+  /** A recursive schema reaches this bound, or that on the depth. */
 
   private static final int MAX_FIELDS = 10_000;
 
@@ -46,45 +44,45 @@ final class AvroKeys {
 
   private KeyField field(Object schema, int depth, boolean ignored)
       throws ReflectiveOperationException, NotCovered {
-    require(depth <= MAX_DEPTH && ++fieldCount <= MAX_FIELDS);
+    require(depth <= KeyCodes.MAX_DEPTH && ++fieldCount <= MAX_FIELDS);
     List<KeyField> members = new ArrayList<>();
     switch (get(schema, "getType").toString()) {
       case "NULL":
-        return KeyField.of(Kind.FIXED, 0);
+        return KeyField.of(KeyCodes.FIXED, 0);
       case "BOOLEAN":
-        return KeyField.of(Kind.FIXED, 1);
+        return KeyField.of(KeyCodes.FIXED, 1);
       case "FIXED":
-        return KeyField.of(Kind.FIXED, (Integer) get(schema, "getFixedSize"));
+        return KeyField.of(KeyCodes.FIXED, (Integer) get(schema, "getFixedSize"));
       case "INT":
       case "LONG":
       case "ENUM":
-        return KeyField.of(Kind.AVRO_LONG);
+        return KeyField.of(KeyCodes.AVRO_LONG);
       case "STRING":
       case "BYTES":
-        return KeyField.of(Kind.AVRO_BYTES);
+        return KeyField.of(KeyCodes.AVRO_BYTES);
       case "FLOAT":
         require(ignored || ordersZeros(schema, Float.BYTES));
-        return KeyField.of(Kind.AVRO_FLOAT);
+        return KeyField.of(KeyCodes.AVRO_FLOAT);
       case "DOUBLE":
         require(ignored || ordersZeros(schema, Double.BYTES));
-        return KeyField.of(Kind.AVRO_DOUBLE);
+        return KeyField.of(KeyCodes.AVRO_DOUBLE);
       case "ARRAY":
         return KeyField.avroArray(field(get(schema, "getElementType"), depth + 1, ignored));
       case "MAP":
         require(ignored);
         KeyField value = field(get(schema, "getValueType"), depth + 2, true);
         return KeyField.avroArray(
-            KeyField.of(Kind.RECORD, Arrays.asList(KeyField.of(Kind.AVRO_BYTES), value)));
+            KeyField.of(KeyCodes.RECORD, Arrays.asList(KeyField.of(KeyCodes.AVRO_BYTES), value)));
       case "UNION":
         for (Object branch : (List<?>) get(schema, "getTypes")) {
           members.add(field(branch, depth + 1, ignored));
         }
-        return KeyField.of(Kind.AVRO_UNION, members);
+        return KeyField.of(KeyCodes.AVRO_UNION, members);
       case "RECORD":
         for (Object member : (List<?>) get(schema, "getFields")) {
           members.add(member(member, depth + 1, ignored));
         }
-        return KeyField.of(Kind.RECORD, members);
+        return KeyField.of(KeyCodes.RECORD, members);
       default:
         throw new NotCovered();
     }

@@ -1,6 +1,5 @@
 package dev.spillway.internal.key;
 
-import dev.spillway.internal.key.KeyField.Kind;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +52,7 @@ final class KeyFieldOptions {
         return null;
       }
     }
-    return KeyField.of(Kind.DELIMITED, words.stream().mapToInt(Integer::intValue).toArray());
+    return KeyField.of(KeyCodes.DELIMITED, words.stream().mapToInt(Integer::intValue).toArray());
   }
 
   private static boolean addPart(String part, String globalFlags, List<Integer> words) {

@@ -1,7 +1,6 @@
 package dev.spillway.internal.key;
 
 import dev.spillway.internal.conf.Settings;
-import dev.spillway.internal.key.KeyField.Kind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,8 +10,8 @@ import java.util.Locale;
 
 /** Parses {@code spillway.key.layout}, such as {@code text,long:desc}. */
 public final class KeyLayout {
-  /** The most fields that may have ranks. {@code src/order/field.rs} has the same limit. */
-  static final int MAX_RANKED = 64;
+  /** The most fields that may have ranks. */
+  public static final int MAX_RANKED = KeyCodes.MAX_RANKED;
 
   private static final String GRAMMAR =
       "the types are boolean, byte, short, int, long, float, double, vint, vlong, text, bytes, utf,"
@@ -85,7 +84,7 @@ public final class KeyLayout {
     List<Integer> rising = new ArrayList<>(ranks);
     Collections.sort(rising);
     if (rising.equals(ranks)) {
-      return KeyField.of(Kind.RECORD, fields);
+      return KeyField.of(KeyCodes.RECORD, fields);
     }
     if (fields.size() > MAX_RANKED) {
       throw invalid("a layout with ranks may have " + MAX_RANKED + " fields");
@@ -102,35 +101,35 @@ public final class KeyLayout {
   private static KeyField type(String name) {
     switch (name) {
       case "boolean":
-        return KeyField.of(Kind.FLAG);
+        return KeyField.of(KeyCodes.FLAG);
       case "byte":
-        return KeyField.of(Kind.SIGNED, Byte.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Byte.BYTES);
       case "short":
-        return KeyField.of(Kind.SIGNED, Short.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Short.BYTES);
       case "int":
-        return KeyField.of(Kind.SIGNED, Integer.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Integer.BYTES);
       case "long":
-        return KeyField.of(Kind.SIGNED, Long.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Long.BYTES);
       case "float":
-        return KeyField.of(Kind.FLOAT);
+        return KeyField.of(KeyCodes.FLOAT);
       case "double":
-        return KeyField.of(Kind.DOUBLE);
+        return KeyField.of(KeyCodes.DOUBLE);
       case "vint":
       case "vlong":
-        return KeyField.of(Kind.VINT);
+        return KeyField.of(KeyCodes.VINT);
       case "text":
-        return KeyField.of(Kind.TEXT);
+        return KeyField.of(KeyCodes.TEXT);
       case "bytes":
-        return KeyField.of(Kind.BYTES);
+        return KeyField.of(KeyCodes.BYTES);
       case "utf":
-        return KeyField.of(Kind.UTF);
+        return KeyField.of(KeyCodes.UTF);
       case "zigzag":
-        return KeyField.of(Kind.AVRO_LONG);
+        return KeyField.of(KeyCodes.AVRO_LONG);
       case "tail":
-        return KeyField.of(Kind.TAIL, 0);
+        return KeyField.of(KeyCodes.TAIL, 0);
       default:
         return name.matches("fixed\\(0*[1-9][0-9]{0,8}\\)")
-            ? KeyField.of(Kind.FIXED, Integer.parseInt(name.replaceAll("[^0-9]", "")))
+            ? KeyField.of(KeyCodes.FIXED, Integer.parseInt(name.replaceAll("[^0-9]", "")))
             : null;
     }
   }

@@ -10,7 +10,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Who orders the keys: native code that knows their fields, or the job's comparator. */
 public final class KeyOrder {
-  /** In the order of {@code OrderSource} in {@code src/config.rs}, which explains them. */
+  /** They cross by name. {@code OrderSource} in {@code src/task/settings.rs} explains them. */
   public enum Source {
     JAVA,
     EXACT,
@@ -49,16 +49,10 @@ public final class KeyOrder {
     this.fields = fields;
   }
 
-  public static KeyOrder of(JobConf job, Settings settings, RecordTypes types) throws IOException {
-    KeyField layout = KeyLayout.parse(Settings.text(job, Settings.KEY_LAYOUT));
-    if (job.get(MRJobConfig.KEY_COMPARATOR) == null
-        && !WritableComparable.class.isAssignableFrom(types.keyClass)) {
-      throw new IOException(
-          String.format(
-              "The map output key class %s is not a WritableComparable, so the job must set %s",
-              types.keyClass.getName(), MRJobConfig.KEY_COMPARATOR));
-    }
-    KeyOrder known = KnownOrders.of(job.getOutputKeyComparator(), types, job);
+  public static KeyOrder of(RawComparator<?> comparator, Settings settings, RecordTypes types)
+      throws IOException {
+    KeyField layout = KeyLayout.parse(Settings.text(types.conf, Settings.KEY_LAYOUT));
+    KeyOrder known = KnownOrders.of(comparator, types, types.conf);
     if (known.source != Source.JAVA) {
       return known;
     }

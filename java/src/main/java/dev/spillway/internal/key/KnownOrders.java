@@ -1,6 +1,6 @@
 package dev.spillway.internal.key;
 
-import dev.spillway.internal.key.KeyField.Kind;
+import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.key.KeyOrder.Source;
 import dev.spillway.internal.record.RecordTypes;
 import org.apache.hadoop.io.RawComparator;
@@ -19,28 +19,28 @@ final class KnownOrders {
 
   private KnownOrders() {}
 
-  static KeyOrder of(RawComparator<?> comparator, RecordTypes types, JobConf job) {
+  static KeyOrder of(RawComparator<?> comparator, RecordTypes types, Configuration job) {
     String name = comparator.getClass().getName();
     if (name.startsWith(PigKeys.PACKAGE)) {
       return PigKeys.order(comparator, job);
     }
     switch (name) {
       case HBASE + "KeyOnlyCellComparable$KeyOnlyCellComparator":
-        return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(Kind.CELL, 1));
+        return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(KeyCodes.CELL, 1));
       case HBASE + "Import$CellWritableComparable$CellWritableComparator":
       case HBASE + "Import$KeyValueWritableComparable$KeyValueWritableComparator":
-        return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(Kind.CELL, 0));
+        return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(KeyCodes.CELL, 0));
       case IO + "WritableComparator":
         Class<?> compared = ((WritableComparator) comparator).getKeyClass();
         boolean isVint = compared == VIntWritable.class || compared == VLongWritable.class;
-        return plan(comparator, isVint ? KeyField.of(Kind.VINT) : null, compared.getName(), types);
+        return plan(comparator, isVint ? KeyField.of(KeyCodes.VINT) : null, compared.getName(), types);
       case "org.apache.avro.hadoop.io.AvroKeyComparator":
       case "org.apache.avro.mapred.AvroKeyComparator":
         return new KeyOrder(comparator, Source.PARTIAL, AvroKeys.fields(comparator, job));
       case "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator":
       case "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator":
         return KeyFieldOptions.areAbsent(job)
-            ? plan(comparator, KeyField.of(Kind.TAIL_AFTER_VINT), IO + "Text", types)
+            ? plan(comparator, KeyField.of(KeyCodes.TAIL_AFTER_VINT), IO + "Text", types)
             : new KeyOrder(comparator, Source.PARTIAL, KeyFieldOptions.fields(job));
       default:
         String outerClass = name.substring(0, Math.max(0, name.indexOf('$')));
@@ -63,31 +63,31 @@ final class KnownOrders {
   private static KeyField nestedComparator(String name) {
     switch (name) {
       case IO + "Text$Comparator":
-        return KeyField.of(Kind.TAIL_AFTER_VINT);
+        return KeyField.of(KeyCodes.TAIL_AFTER_VINT);
       case IO + "BytesWritable$Comparator":
       case "org.apache.hadoop.hive.ql.io.HiveKey$Comparator":
       case "org.apache.hadoop.hbase.io.ImmutableBytesWritable$Comparator":
-        return KeyField.of(Kind.TAIL, Integer.BYTES);
+        return KeyField.of(KeyCodes.TAIL, Integer.BYTES);
       case IO + "BooleanWritable$Comparator":
-        return KeyField.of(Kind.TAIL, 0);
+        return KeyField.of(KeyCodes.TAIL, 0);
       case IO + "ByteWritable$Comparator":
-        return KeyField.of(Kind.SIGNED, Byte.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Byte.BYTES);
       case IO + "ShortWritable$Comparator":
-        return KeyField.of(Kind.SIGNED, Short.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Short.BYTES);
       case IO + "IntWritable$Comparator":
-        return KeyField.of(Kind.SIGNED, Integer.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Integer.BYTES);
       case IO + "LongWritable$Comparator":
-        return KeyField.of(Kind.SIGNED, Long.BYTES);
+        return KeyField.of(KeyCodes.SIGNED, Long.BYTES);
       case IO + "LongWritable$DecreasingComparator":
-        return KeyField.of(Kind.SIGNED, Long.BYTES).descending();
+        return KeyField.of(KeyCodes.SIGNED, Long.BYTES).descending();
       case IO + "FloatWritable$Comparator":
-        return KeyField.of(Kind.FLOAT);
+        return KeyField.of(KeyCodes.FLOAT);
       case IO + "DoubleWritable$Comparator":
-        return KeyField.of(Kind.DOUBLE);
+        return KeyField.of(KeyCodes.DOUBLE);
       case IO + "NullWritable$Comparator":
-        return KeyField.of(Kind.FIXED, 0);
+        return KeyField.of(KeyCodes.FIXED, 0);
       case IO + "MD5Hash$Comparator":
-        return KeyField.of(Kind.FIXED, 16);
+        return KeyField.of(KeyCodes.FIXED, 16);
       default:
         return null;
     }

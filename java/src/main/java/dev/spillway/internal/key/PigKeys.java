@@ -1,6 +1,6 @@
 package dev.spillway.internal.key;
 
-import dev.spillway.internal.key.KeyField.Kind;
+import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.key.KeyOrder.Source;
 import java.lang.reflect.Method;
 import java.nio.IntBuffer;
@@ -20,20 +20,13 @@ final class PigKeys {
   private static final String TUPLE_COMPARATOR =
       "org.apache.pig.data.BinInterSedes$BinInterSedesTupleRawComparator";
 
-  /** In the order of {@code PigComparator} in that file. */
-  private enum OfTuples {
-    BYTES,
-    TUPLE,
-    SECONDARY_KEY
-  }
-
   private final ClassLoader pig;
   private final boolean[] ascending;
 
   /** Null if there is no secondary key. */
   private final boolean[] secondaryAscending;
 
-  private PigKeys(ClassLoader pig, JobConf job) throws ReflectiveOperationException {
+  private PigKeys(ClassLoader pig, Configuration job) throws ReflectiveOperationException {
     this.pig = pig;
     Method read =
         Class.forName("org.apache.pig.impl.util.ObjectSerializer", true, pig)
@@ -43,10 +36,10 @@ final class PigKeys {
     secondaryAscending = (boolean[]) read.invoke(null, job.get("pig.secondarySortOrder"));
   }
 
-  static KeyOrder order(RawComparator<?> comparator, JobConf job) {
+  static KeyOrder order(RawComparator<?> comparator, Configuration job) {
     String name = comparator.getClass().getName().substring(PACKAGE.length());
     if (name.matches(GROUPING)) {
-      return new KeyOrder(comparator, Source.EXACT, KeyField.of(Kind.TAIL, 0), false, false);
+      return new KeyOrder(comparator, Source.EXACT, KeyField.of(KeyCodes.TAIL, 0), false, false);
     }
     KeyField fields;
     try {
@@ -63,24 +56,24 @@ final class PigKeys {
     }
     switch (comparator) {
       case "PigBooleanRawComparator":
-        return scalar(KeyField.of(Kind.SIGNED, Byte.BYTES));
+        return scalar(KeyField.of(KeyCodes.SIGNED, Byte.BYTES));
       case "PigIntRawComparator":
-        return scalar(KeyField.of(Kind.SIGNED, Integer.BYTES));
+        return scalar(KeyField.of(KeyCodes.SIGNED, Integer.BYTES));
       case "PigLongRawComparator":
       case "PigDateTimeRawComparator":
-        return scalar(KeyField.of(Kind.SIGNED, Long.BYTES));
+        return scalar(KeyField.of(KeyCodes.SIGNED, Long.BYTES));
       case "PigFloatRawComparator":
-        return scalar(KeyField.of(Kind.FLOAT));
+        return scalar(KeyField.of(KeyCodes.FLOAT));
       case "PigDoubleRawComparator":
-        return scalar(KeyField.of(Kind.PIG_DOUBLE));
+        return scalar(KeyField.of(KeyCodes.PIG_DOUBLE));
       case "PigTextRawComparator":
-        return scalar(KeyField.of(Kind.TEXT));
+        return scalar(KeyField.of(KeyCodes.TEXT));
       case "PigBytesRawComparator":
-        return ascending.length == 1 && secondaryAscending == null ? tuples(OfTuples.BYTES) : null;
+        return ascending.length == 1 && secondaryAscending == null ? tuples(KeyCodes.PIG_BYTES) : null;
       case "PigTupleSortComparator":
-        return tuples(OfTuples.TUPLE);
+        return tuples(KeyCodes.PIG_TUPLE);
       case "PigSecondaryKeyComparator":
-        return tuples(OfTuples.SECONDARY_KEY);
+        return tuples(KeyCodes.PIG_SECONDARY_KEY);
       default:
         return null;
     }
@@ -88,19 +81,19 @@ final class PigKeys {
 
   /** Nulls come first, by their index, which no other key's order depends on. */
   private KeyField scalar(KeyField value) {
-    KeyField index = KeyField.of(Kind.SIGNED, Byte.BYTES);
+    KeyField index = KeyField.of(KeyCodes.SIGNED, Byte.BYTES);
     KeyField key =
         KeyField.of(
-            Kind.RECORD,
+            KeyCodes.RECORD,
             Arrays.asList(
-                KeyField.of(Kind.FLAG).descending(),
+                KeyField.of(KeyCodes.FLAG).descending(),
                 value.presentIf(false),
                 index.presentIf(true)));
     return ascending[0] ? key : key.descending();
   }
 
   /** Returns null if the job has replaced Pig's tuples, and with them their comparator. */
-  private KeyField tuples(OfTuples comparator) throws ReflectiveOperationException {
+  private KeyField tuples(int comparator) throws ReflectiveOperationException {
     Class<?> factory = Class.forName("org.apache.pig.data.TupleFactory", true, pig);
     Object compares =
         factory
@@ -111,13 +104,13 @@ final class PigKeys {
     }
     boolean[] secondary = secondaryAscending == null ? new boolean[0] : secondaryAscending;
     IntBuffer words = IntBuffer.allocate(4 + ascending.length + secondary.length);
-    words.put(comparator.ordinal()).put(secondaryAscending == null ? 0 : 1);
+    words.put(comparator).put(secondaryAscending == null ? 0 : 1);
     for (boolean[] directions : Arrays.asList(ascending, secondary)) {
       words.put(directions.length);
       for (boolean isAscending : directions) {
         words.put(isAscending ? 0 : 1);
       }
     }
-    return KeyField.of(Kind.PIG, words.array());
+    return KeyField.of(KeyCodes.PIG, words.array());
   }
 }

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** A growing array that takes no lock. */
-public class ByteSink extends OutputStream {
+class ByteSink extends OutputStream {
   /** An array beyond this size was stretched by a large record, and is not kept. */
   private static final int KEPT_SIZE = 1 << 20;
 
@@ -16,15 +16,15 @@ public class ByteSink extends OutputStream {
 
   private ByteBuffer view;
 
-  public byte[] bytes;
-  public int length;
+  byte[] bytes;
+  int length;
 
-  public ByteSink(int usualSize) {
+  ByteSink(int usualSize) {
     this.usualSize = usualSize;
     use(new byte[usualSize]);
   }
 
-  public void clear() {
+  void clear() {
     length = 0;
     if (bytes.length > KEPT_SIZE) {
       use(new byte[usualSize]);

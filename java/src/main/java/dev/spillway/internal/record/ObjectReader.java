@@ -10,10 +10,10 @@ import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.io.serializer.Deserializer;
 
 /** Deserializes keys, or values, into a reused object. The commonest Writables are set directly. */
-public abstract class ObjectReader {
-  public abstract Object read(byte[] bytes, int start, int length) throws IOException;
+abstract class ObjectReader {
+  abstract Object read(byte[] bytes, int start, int length) throws IOException;
 
-  public static ObjectReader of(Class<?> type, boolean isWritable, RecordTypes types)
+  static ObjectReader of(Class<?> type, boolean isWritable, RecordTypes types)
       throws IOException {
     if (isWritable && type == Text.class) {
       return new OfText();
@@ -29,7 +29,7 @@ public abstract class ObjectReader {
     private final Text text = new Text();
 
     @Override
-    public Object read(byte[] bytes, int start, int length) {
+    Object read(byte[] bytes, int start, int length) {
       int header = WritableUtils.decodeVIntSize(bytes[start]);
       text.set(bytes, start + header, length - header);
       return text;
@@ -40,7 +40,7 @@ public abstract class ObjectReader {
     private final IntWritable number = new IntWritable();
 
     @Override
-    public Object read(byte[] bytes, int start, int length) {
+    Object read(byte[] bytes, int start, int length) {
       number.set(WritableComparator.readInt(bytes, start));
       return number;
     }
@@ -50,7 +50,7 @@ public abstract class ObjectReader {
     private final LongWritable number = new LongWritable();
 
     @Override
-    public Object read(byte[] bytes, int start, int length) {
+    Object read(byte[] bytes, int start, int length) {
       number.set(WritableComparator.readLong(bytes, start));
       return number;
     }
@@ -67,7 +67,7 @@ public abstract class ObjectReader {
     }
 
     @Override
-    public Object read(byte[] bytes, int start, int length) throws IOException {
+    Object read(byte[] bytes, int start, int length) throws IOException {
       in.reset(bytes, start, length);
       object = deserializer.deserialize(object);
       return object;

@@ -7,7 +7,7 @@ import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableUtils;
 
 /** Sorted records in IFile framing, which come from native code a chunk at a time. */
-public final class RecordInput {
+public final class RecordInput implements SortedRecords {
   /** Some comparators read a little beyond a key, as stock's buffer lets them. */
   public static final int PADDING = 64;
 
@@ -71,6 +71,7 @@ public final class RecordInput {
     end = chunk.length;
   }
 
+  @Override
   public boolean next() throws IOException {
     if (position == end && !pullChunk()) {
       return false;
@@ -131,6 +132,7 @@ public final class RecordInput {
     }
   }
 
+  @Override
   public DataInputBuffer key() throws IOException {
     if (ownKey == null) {
       key.reset(bytes, keyStart, keyLength);
@@ -140,6 +142,7 @@ public final class RecordInput {
     return key;
   }
 
+  @Override
   public DataInputBuffer value() throws IOException {
     if (ownValue == null || valueBytes != bytes) {
       value.reset(valueBytes, valueStart, valueLength);
@@ -156,16 +159,16 @@ public final class RecordInput {
     return own.bytes;
   }
 
-  public boolean hasKey(ByteSink expected) {
+  boolean hasKey(ByteSink expected) {
     return expected.holds(chunk, keyStart, keyLength);
   }
 
-  public void copyKeyTo(ByteSink copy) throws IOException {
+  void copyKeyTo(ByteSink copy) throws IOException {
     copy.clear();
     copy.write(bytes, keyStart, keyLength);
   }
 
-  public Object readValue(ObjectReader reader) throws IOException {
+  Object readValue(ObjectReader reader) throws IOException {
     return reader.read(valueBytes, valueStart, valueLength);
   }
 }

@@ -1,5 +1,6 @@
 package dev.spillway.internal.record;
 
+import org.apache.hadoop.conf.Configuration;
 import java.io.IOException;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.io.serializer.Serialization;
@@ -11,17 +12,17 @@ import org.apache.hadoop.mapred.JobConf;
 public final class RecordTypes {
   public final Class<?> keyClass;
   public final Class<?> valueClass;
-  private final JobConf job;
+  public final Configuration conf;
 
   /** Whether the bytes are what the class's own {@code write} emits. */
   public final boolean keyIsWritable;
 
   public final boolean valueIsWritable;
 
-  public RecordTypes(JobConf job) throws IOException {
-    keyClass = job.getMapOutputKeyClass();
-    valueClass = job.getMapOutputValueClass();
-    this.job = job;
+  public RecordTypes(Class<?> keyClass, Class<?> valueClass, Configuration conf) throws IOException {
+    this.keyClass = keyClass;
+    this.valueClass = valueClass;
+    this.conf = conf;
     SerializationFactory serializations = newSerializations();
     keyIsWritable = isWritable(serializations, "key", keyClass);
     valueIsWritable = isWritable(serializations, "value", valueClass);
@@ -29,7 +30,7 @@ public final class RecordTypes {
 
   /** As in stock, each reader and writer has its own: a serialization's objects may share state. */
   public SerializationFactory newSerializations() {
-    return new SerializationFactory(job);
+    return new SerializationFactory(conf);
   }
 
   private static boolean isWritable(SerializationFactory serializations, String role, Class<?> type)

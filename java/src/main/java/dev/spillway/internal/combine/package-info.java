@@ -1,2 +1,0 @@
-/** Runs the job's combiner. Not an API. */
-package dev.spillway.internal.combine;

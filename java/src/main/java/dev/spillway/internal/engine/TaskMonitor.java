@@ -1,0 +1,90 @@
+package dev.spillway.internal.engine;
+
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import dev.spillway.internal.compare.Ticker;
+
+/** Passes the progress of native code on to the task, and tells native code when to stop. */
+final class TaskMonitor implements Ticker {
+  final TaskTimes times;
+
+  private final TaskStatus task;
+  private final FileSystem.Statistics statistics;
+  private final AtomicLong bytesRead = new AtomicLong();
+  private final AtomicLong bytesWritten = new AtomicLong();
+  private volatile boolean cancelled;
+  private volatile boolean heedsInterrupts;
+
+  // Hadoop has deprecated the only way to reach the statistics that tasks report.
+  @SuppressWarnings("deprecation")
+  TaskMonitor(TaskStatus task, Configuration conf) throws IOException {
+    this.task = task;
+    times = new TaskTimes(task);
+    statistics = FileSystem.getStatistics("file", FileSystem.getLocal(conf).getRaw().getClass());
+  }
+
+  void cancel() {
+    cancelled = true;
+  }
+
+  /** As in stock, an interrupt that comes while records are collected ends no work but a wait. */
+  void heedInterrupts() {
+    heedsInterrupts = true;
+  }
+
+  @Override
+  public void tick() throws IOException {
+    if (cancelled || heedsInterrupts) {
+      checkInterrupt();
+    }
+    task.progress();
+  }
+
+  void checkInterrupt() throws IOException {
+    if (cancelled) {
+      throw new IOException("Spillway: the task's native side is closed");
+    }
+    // Stock's merge on the reduce side never looks at the flag.
+    if (task.isMap() && Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("Spillway: the task was interrupted");
+    }
+  }
+
+  /** Takes the work done since the last report: bytes, records, nanoseconds, and a share. */
+  void report(
+      long read,
+      long written,
+      long spilled,
+      long summed,
+      long sums,
+      long sorting,
+      long combining,
+      long writing,
+      long merging,
+      float merged)
+      throws IOException {
+    times.add(sorting, combining, writing, merging);
+    bytesRead.addAndGet(read);
+    bytesWritten.addAndGet(written);
+    if (!Workers.isCurrentThread()) {
+      publishBytes();
+    }
+    task.countRecords(spilled, summed, sums);
+    if (merged > 0) {
+      task.setMerged(merged);
+    }
+    tick();
+  }
+
+  /**
+   * Only the task's own threads do this. Hadoop keeps statistics for each thread that has ever had
+   * any, and sums them all twice for every record of a local file.
+   */
+  void publishBytes() {
+    statistics.incrementBytesRead(bytesRead.getAndSet(0));
+    statistics.incrementBytesWritten(bytesWritten.getAndSet(0));
+  }
+}

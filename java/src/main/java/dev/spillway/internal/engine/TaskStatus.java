@@ -1,0 +1,28 @@
+package dev.spillway.internal.engine;
+
+import org.slf4j.Logger;
+
+/** What the engine tells the framework's task. Any of the task's threads may call it. */
+public interface TaskStatus {
+  /** Counts the map tasks that the job's comparator orders. */
+  String JAVA_ORDER_TASKS = "JAVA_ORDER_TASKS";
+
+  /** Whether the task sorts an output. Otherwise it merges an input. */
+  boolean isMap();
+
+  Logger log();
+
+  void progress();
+
+  /** Counts the records that were spilled, and those that went into and came out of native sums. */
+  void countRecords(long spilled, long summed, long sums);
+
+  /** Shows how much of the last merge is done, from 0 to 1. */
+  void setMerged(float share);
+
+  /** Counts this task in one of Spillway's own counters. */
+  void count(String name);
+
+  /** Adds to a counter that a job has only with {@code spillway.counters=all}. */
+  void countDetail(String name, long amount);
+}

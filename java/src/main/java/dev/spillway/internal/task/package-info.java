@@ -1,2 +1,0 @@
-/** Holds what Spillway uses of a running task. Not an API. */
-package dev.spillway.internal.task;
