@@ -45,7 +45,7 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     config: JObject<'_>,
-    
+
     java: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {

@@ -4,13 +4,10 @@
 
 use std::path::PathBuf;
 
-
 use jni::objects::{JByteArray, JByteBuffer, JObject, JString};
 
-
-
 use jni::sys::jlong;
-use jni::{Env, JValue,  JavaVM};
+use jni::{Env, JValue, JavaVM};
 
 use super::config::read_ints;
 use super::guard::take_exception;
@@ -22,8 +19,8 @@ use crate::error::{Error, Result};
 use crate::mapreduce::{FilterKind, OutputFile, OutputServices};
 use crate::memory::{ByteBuf, reserve};
 use crate::task::{
-    Answer, CombineStream, Combiner, Comparator, Disks, Heap, Keys, Phase, Piece, Progress, Threads, Work,
-    Worker,
+    Answer, CombineStream, Combiner, Comparator, Disks, Heap, Keys, Phase, Piece, Progress,
+    Threads, Work, Worker,
 };
 
 /// Enough local references for any one upcall.
@@ -31,7 +28,7 @@ const LOCAL_REFERENCES: usize = 8;
 
 pub struct Upcalls {
     vm: JavaVM,
-    
+
     spill_path: Method,
     output_path: Method,
     start_worker: Method,

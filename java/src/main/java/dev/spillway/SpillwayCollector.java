@@ -1,19 +1,8 @@
 package dev.spillway;
 
 import dev.spillway.internal.mapreduce.NativeCollector;
-import dev.spillway.internal.conf.Settings;
-import dev.spillway.internal.key.KeyOrder;
-import dev.spillway.internal.engine.CannotRunNatively;
-import dev.spillway.internal.engine.MemoryPlan;
-import dev.spillway.internal.mapreduce.TaskPlan;
-import dev.spillway.internal.mapreduce.TaskContext;
 import java.io.IOException;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
-import org.apache.hadoop.mapred.MapTask;
-import org.apache.hadoop.mapreduce.TaskType;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Buffers, sorts, spills and merges a map task's output in native code. Name this class in {@code

@@ -1,19 +1,12 @@
 package dev.spillway;
 
 import dev.spillway.internal.mapreduce.NativeMergeManager;
-import dev.spillway.internal.engine.CannotRunNatively;
-import dev.spillway.internal.mapreduce.TaskPlan;
-import dev.spillway.internal.mapreduce.TaskContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
-import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
 import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Checks, decompresses, spills and merges a reduce task's input in native code, with Hadoop's own

@@ -80,8 +80,7 @@ class ClosingTest {
                 assertEquals(0, DiskTest.sizeOf(rig.folder.toFile()));
               };
           assertTrue(records.next());
-          CompletableFuture<?> both =
-              CompletableFuture.allOf(inThread(close), inThread(close));
+          CompletableFuture<?> both = CompletableFuture.allOf(inThread(close), inThread(close));
           readUntilClosed(records);
           both.get();
           assertEquals(Collections.emptyList(), rig.files());

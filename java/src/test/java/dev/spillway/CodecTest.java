@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.internal.filter.CodecPlan;
 import dev.spillway.internal.mapreduce.TaskPlan;
-import org.apache.hadoop.mapreduce.TaskType;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
@@ -28,6 +27,7 @@ import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

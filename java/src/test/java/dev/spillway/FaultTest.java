@@ -1,14 +1,14 @@
 package dev.spillway;
 
-import dev.spillway.internal.mapreduce.NativeCollector;
 import static dev.spillway.rig.Messages.assertContains;
 import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.spillway.internal.mapreduce.TaskPlan;
+import dev.spillway.internal.mapreduce.NativeCollector;
 import dev.spillway.internal.mapreduce.TaskContext;
+import dev.spillway.internal.mapreduce.TaskPlan;
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Comparators;
 import dev.spillway.rig.Feed;
@@ -25,9 +25,9 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.TaskAttemptID;
-import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -73,9 +73,7 @@ class FaultTest {
     plan.config.partitions = 0;
     TaskContext task = new TaskContext(plan, new TaskAttemptID(), null, Reporter.NULL, null);
     assertFailsWith(
-        () -> NativeCollector.of(plan, plan.memory(false), task),
-        "panic",
-        "needs a partition");
+        () -> NativeCollector.of(plan, plan.memory(false), task), "panic", "needs a partition");
   }
 
   @Test

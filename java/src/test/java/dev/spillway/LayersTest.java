@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.Jars;
 import java.io.IOException;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -93,7 +93,8 @@ class LayersTest {
    */
   @Test
   void onlyTheAdapterAndWhatIsAboveItKnowMapReduce() throws IOException {
-    Path sources = Paths.get(System.getProperty("spillway.test.root"), "java/src/main/java/dev/spillway");
+    Path sources =
+        Paths.get(System.getProperty("spillway.test.root"), "java/src/main/java/dev/spillway");
     int examined = 0;
     try (Stream<Path> files = Files.walk(sources)) {
       for (Path file : files.filter(Files::isRegularFile).toArray(Path[]::new)) {
@@ -120,8 +121,7 @@ class LayersTest {
       }
     }
     assertEquals(
-        Arrays.asList(
-             "SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
+        Arrays.asList("SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
         names);
   }
 }

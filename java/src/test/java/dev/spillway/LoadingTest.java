@@ -1,13 +1,12 @@
 package dev.spillway;
 
-import dev.spillway.internal.engine.BuildStamp;
 import static dev.spillway.rig.Messages.assertContains;
-import static dev.spillway.rig.Messages.assertFailsWith;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import dev.spillway.internal.engine.BuildStamp;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
@@ -20,7 +19,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -158,7 +158,8 @@ class RandomJobsTest {
         // Any record may have any size, and above all the first and the last.
         boolean isAtAnEnd = record == 0 || record == records - 1;
         boolean isLarge = random.nextInt(isAtAnEnd ? 2 : 3000) == 0;
-        byte[] value = new byte[random.nextInt(isLarge ? 1_500_000 >> random.nextInt(3) : usualSize)];
+        byte[] value =
+            new byte[random.nextInt(isLarge ? 1_500_000 >> random.nextInt(3) : usualSize)];
         Arrays.fill(value, (byte) record);
         collector.collect(keys.apply(random), new Text(value), random.nextInt(partitions));
       }

@@ -17,24 +17,24 @@ import dev.spillway.rig.ReduceTaskRig;
 import dev.spillway.rig.Row;
 import dev.spillway.rig.ShuffleServer;
 import dev.spillway.rig.SpillKey;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.io.BytesWritable;
-import java.io.IOException;
-import java.util.Iterator;
 import org.apache.hadoop.io.IntWritable;
-import org.apache.hadoop.mapred.MapReduceBase;
-import org.apache.hadoop.mapred.OutputCollector;
-import org.apache.hadoop.mapred.Reducer;
-import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapReduceBase;
+import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.Reducer;
+import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.Test;
@@ -213,7 +213,10 @@ class ReduceTest {
       implements Reducer<Text, IntWritable, Text, IntWritable> {
     @Override
     public void reduce(
-        Text key, Iterator<IntWritable> values, OutputCollector<Text, IntWritable> out, Reporter reporter)
+        Text key,
+        Iterator<IntWritable> values,
+        OutputCollector<Text, IntWritable> out,
+        Reporter reporter)
         throws IOException {
       reporter.incrCounter("Spillway", "GROUPS", 1);
       new OldApiSum<Text>().reduce(key, values, out, reporter);
@@ -226,11 +229,14 @@ class ReduceTest {
   void aCombinersOwnCounterIsStocks(String memory) throws Exception {
     JobConf job = Outcome.job(Text.class, 1, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, memory);
     try (MapOutputs maps =
-        new MapOutputs(job).add(1, 100, random -> new Text("word" + random.nextInt(50))).repeatUpTo(2500)) {
+        new MapOutputs(job)
+            .add(1, 100, random -> new Text("word" + random.nextInt(50)))
+            .repeatUpTo(2500)) {
       job.setCombinerClass(CountingSum.class);
       try (ReduceTaskRig ours = new ReduceTaskRig(maps);
           ReduceTaskRig stock = new ReduceTaskRig(maps)) {
-        assertEquals(stock.run(ReduceTaskRig.STOCK).size(), ours.run(ReduceTaskRig.SPILLWAY).size());
+        assertEquals(
+            stock.run(ReduceTaskRig.STOCK).size(), ours.run(ReduceTaskRig.SPILLWAY).size());
         assertEquals(stock.spillwayCounter("GROUPS"), ours.spillwayCounter("GROUPS"));
         long combined = ours.counter(TaskCounter.COMBINE_INPUT_RECORDS);
         assertEquals(stock.counter(TaskCounter.COMBINE_INPUT_RECORDS), combined);

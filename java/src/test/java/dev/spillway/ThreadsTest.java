@@ -26,7 +26,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Until stock would spill or merge beside a task's thread, the job's code runs on that one alone. */
+/**
+ * Until stock would spill or merge beside a task's thread, the job's code runs on that one alone.
+ */
 class ThreadsTest {
   private static final Set<Thread> THREADS = ConcurrentHashMap.newKeySet();
   private static final ThreadLocal<Boolean> IS_REVERSED = ThreadLocal.withInitial(() -> false);
@@ -70,7 +72,9 @@ class ThreadsTest {
     assertEquals(Collections.singleton(Thread.currentThread()), THREADS);
   }
 
-  /** Stock sorts all of these in {@code flush}. Sort keys make them outgrow a buffer of its size. */
+  /**
+   * Stock sorts all of these in {@code flush}. Sort keys make them outgrow a buffer of its size.
+   */
   @ParameterizedTest
   @CsvSource({
     "spillway.key.infer, true",

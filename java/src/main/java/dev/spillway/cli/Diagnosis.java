@@ -1,19 +1,16 @@
 package dev.spillway.cli;
 
-import dev.spillway.internal.engine.BuildStamp;
 import dev.spillway.internal.conf.Settings;
-import dev.spillway.internal.key.KeyOrder;
+import dev.spillway.internal.engine.BuildStamp;
 import dev.spillway.internal.engine.CannotRunNatively;
 import dev.spillway.internal.filter.CodecPlan;
+import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.mapreduce.CombinerPlan;
-import dev.spillway.internal.engine.MemoryPlan;
 import dev.spillway.internal.mapreduce.TaskPlan;
-import dev.spillway.internal.mapreduce.TaskContext;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.compress.SnappyCodec;
@@ -85,7 +82,7 @@ final class Diagnosis {
     add("Memory", plan.memory(isOnYarn));
     // Makes the job's codec and grouping comparator, as a task would.
     SelfTest.taskOfNoJob(plan, null).javaSide();
-    
+
     add("Reducers", new TaskPlan(job, TaskType.REDUCE));
     advise(plan);
   }

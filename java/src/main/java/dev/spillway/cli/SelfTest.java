@@ -1,14 +1,11 @@
 package dev.spillway.cli;
 
 import dev.spillway.internal.engine.Merger;
-import dev.spillway.internal.mapreduce.NativeCollector;
-import org.apache.hadoop.util.Progress;
-import dev.spillway.internal.record.RecordInput;
-import org.apache.hadoop.mapred.Reporter;
 import dev.spillway.internal.engine.SegmentInput;
-import dev.spillway.internal.engine.MemoryPlan;
-import dev.spillway.internal.mapreduce.TaskPlan;
+import dev.spillway.internal.mapreduce.NativeCollector;
 import dev.spillway.internal.mapreduce.TaskContext;
+import dev.spillway.internal.mapreduce.TaskPlan;
+import dev.spillway.internal.record.RecordInput;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -22,11 +19,13 @@ import org.apache.hadoop.mapred.IndexRecord;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MROutputFiles;
 import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.SpillRecord;
 import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.util.Progress;
 
 /** Takes some records through the native collector, and then through the native merge. */
 final class SelfTest {

@@ -7,7 +7,6 @@ import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.io.WritableComparator;
-import org.apache.hadoop.mapred.JobConfigurable;
 
 /**
  * Reads a key once for all its comparisons, where the comparator would read it for each. That is
@@ -90,9 +89,9 @@ final class KeyObjects {
   }
 
   /**
-   * Examines some of the keys, and returns false if these keys must be compared as in stock
-   * after all. This is apart from {@link #read} so that the JIT compiler does not inline it into
-   * every loop.
+   * Examines some of the keys, and returns false if these keys must be compared as in stock after
+   * all. This is apart from {@link #read} so that the JIT compiler does not inline it into every
+   * loop.
    */
   boolean mayKeep(KeyWindow window) {
     int key = untilExamined;

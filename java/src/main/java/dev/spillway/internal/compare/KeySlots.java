@@ -38,7 +38,7 @@ final class KeySlots {
 
   /** Each window passes here before any of its keys is loaded. */
   void examine(KeyWindow window) {
-    
+
     if (objects != null && !objects.mayKeep(window)) {
       objects = null;
     }

@@ -3,18 +3,8 @@ package dev.spillway.internal.engine;
 import dev.spillway.internal.record.RecordBatch;
 import dev.spillway.internal.record.RecordInput;
 import dev.spillway.internal.record.RecordTypes;
-import dev.spillway.internal.mapreduce.TaskContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.apache.hadoop.io.DataInputBuffer;
-import org.apache.hadoop.mapred.Counters.Counter;
-import org.apache.hadoop.mapred.OutputCollector;
-import org.apache.hadoop.mapred.RawKeyValueIterator;
-import org.apache.hadoop.mapreduce.RecordWriter;
-import org.apache.hadoop.mapreduce.TaskAttemptContext;
-import org.apache.hadoop.mapreduce.TaskCounter;
-import org.apache.hadoop.util.Progress;
-import org.apache.hadoop.util.Progressable;
 
 /**
  * A combiner's input and output, which cross to native code in batches. A framework's subclass runs

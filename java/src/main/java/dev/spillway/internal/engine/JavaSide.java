@@ -1,10 +1,10 @@
 package dev.spillway.internal.engine;
 
-import java.io.IOException;
-import dev.spillway.internal.filter.JavaFilter;
 import dev.spillway.internal.compare.JavaOrder;
+import dev.spillway.internal.filter.JavaFilter;
 import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.record.RecordTypes;
+import java.io.IOException;
 
 /**
  * The objects that native code calls for one task. {@code src/bridge/upcalls.rs} reads these fields

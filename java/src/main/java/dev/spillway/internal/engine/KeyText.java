@@ -1,8 +1,6 @@
 package dev.spillway.internal.engine;
 
 import dev.spillway.internal.conf.Settings;
-import dev.spillway.internal.mapreduce.CipherPlan;
-import dev.spillway.internal.mapreduce.TaskPlan;
 import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,7 +1,6 @@
 package dev.spillway.internal.engine;
 
 import dev.spillway.internal.conf.Settings;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /**
  * How much memory a map task's records may take, and where. A task cannot know how much of its
@@ -13,7 +12,9 @@ public final class MemoryPlan {
   public final boolean borrows;
   private final String origin;
 
-  /** {@code stockMb} is the value of {@code stockSetting}, which sizes the framework's own buffer. */
+  /**
+   * {@code stockMb} is the value of {@code stockSetting}, which sizes the framework's own buffer.
+   */
   public MemoryPlan(Settings settings, String stockSetting, int stockMb, boolean isInContainer) {
     boolean isOwn = settings.bufferMb > 0;
     bufferMb = isOwn ? settings.bufferMb : stockMb;

@@ -5,11 +5,6 @@ import java.io.IOException;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
-import org.apache.hadoop.io.DataInputBuffer;
-import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapred.RawKeyValueIterator;
-import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.util.Progress;
 
 /** The reducer's input. It frees the native side after its last record, a failure, or its close. */
 public final class MergedRecords implements RecordInput.Chunks {
@@ -68,8 +63,8 @@ public final class MergedRecords implements RecordInput.Chunks {
   }
 
   /**
-   * Nobody closes the input of a reducer that throws, so this frees the native side once the input is
-   * garbage. That matters where the JVM lives on.
+   * Nobody closes the input of a reducer that throws, so this frees the native side once the input
+   * is garbage. That matters where the JVM lives on.
    */
   private static final class Watcher extends Thread {
     private final long handle;

@@ -31,15 +31,12 @@ final class Native {
   static native void close(long handle);
 
   /** Returns a reduce task's handle. {@link Merger} explains the calls that take it. */
-  static native long openShuffle(NativeConfig config,  JavaSide java)
-      throws IOException;
+  static native long openShuffle(NativeConfig config, JavaSide java) throws IOException;
 
-  
   static native long reserve(long shuffle, long size) throws IOException;
 
   static native boolean awaitRoom(long shuffle);
 
-  
   static native void fetch(
       long shuffle,
       long segment,

@@ -9,9 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
-import org.apache.hadoop.mapreduce.MRConfig;
 
 /**
  * Loads the library from the jar. Each class loader unpacks a copy of its own, and deletes it once

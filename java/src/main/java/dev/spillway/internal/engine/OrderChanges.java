@@ -1,19 +1,16 @@
 package dev.spillway.internal.engine;
 
-import dev.spillway.internal.record.RecordTypes;
 import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.infer.Inference;
 import dev.spillway.internal.key.KeyLayout;
 import dev.spillway.internal.key.KeyOrder;
-import dev.spillway.internal.mapreduce.TaskPlan;
-import dev.spillway.internal.mapreduce.TaskContext;
+import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Settles or changes a running task's order, and tells its log and counters. */
 final class OrderChanges {

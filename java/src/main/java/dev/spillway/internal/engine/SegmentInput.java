@@ -3,11 +3,6 @@ package dev.spillway.internal.engine;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.CodecPool;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.Decompressor;
-import org.apache.hadoop.mapred.IFileInputStream;
 
 /**
  * One segment's bytes, for native code to pull. The stream may go on with the next segment, so

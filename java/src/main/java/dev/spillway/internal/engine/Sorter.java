@@ -1,17 +1,9 @@
 package dev.spillway.internal.engine;
 
-import dev.spillway.internal.record.RecordTypes;
-import dev.spillway.internal.mapreduce.TaskPlan;
 import dev.spillway.internal.record.RecordBatch;
-import dev.spillway.internal.mapreduce.ProgressFlag;
-import dev.spillway.internal.mapreduce.TaskContext;
+import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import org.apache.hadoop.mapred.Counters.Counter;
-import org.apache.hadoop.mapred.MapOutputCollector;
-import org.apache.hadoop.mapreduce.TaskCounter;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Serializes records into batches for the native sorter. A framework's subclass counts them. */
 public abstract class Sorter<K, V> {
@@ -22,7 +14,6 @@ public abstract class Sorter<K, V> {
   private final JavaSide java;
   private final TaskMonitor monitor;
   private final long handle;
-  private final CollectLock lock = new CollectLock();
 
   private volatile boolean closed;
   private boolean flushed;
@@ -58,14 +49,11 @@ public abstract class Sorter<K, V> {
     if (partition < 0 || partition >= partitions) {
       throw new IOException("Illegal partition for " + key + " (" + partition + ")");
     }
-    lock.lock();
-    try {
+    synchronized (this) {
       if (closed) {
         throw closedException();
       }
       countRecord(batch.add(key, value, partition));
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -83,18 +71,10 @@ public abstract class Sorter<K, V> {
   }
 
   /** Writes the output, and closes the sorter. */
-  public final void flush() throws IOException {
-    lock.lock();
-    try {
-      if (!flushed) {
-        writeOutput();
-      }
-    } finally {
-      lock.unlock();
+  public final synchronized void flush() throws IOException {
+    if (flushed) {
+      return;
     }
-  }
-
-  private void writeOutput() throws IOException {
     if (closed) {
       throw closedException();
     }

@@ -1,11 +1,11 @@
 package dev.spillway.internal.engine;
 
+import dev.spillway.internal.compare.Ticker;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import java.io.IOException;
-import java.io.InterruptedIOException;
-import dev.spillway.internal.compare.Ticker;
 
 /** Passes the progress of native code on to the task, and tells native code when to stop. */
 final class TaskMonitor implements Ticker {

@@ -31,8 +31,8 @@ final class Workers {
   }
 
   /**
-   * Waits for them to end, once the native task is closed. It does so whatever this thread's interrupt
-   * flag says, and leaves that flag as it is.
+   * Waits for them to end, once the native task is closed. It does so whatever this thread's
+   * interrupt flag says, and leaves that flag as it is.
    */
   void stop() {
     List<Thread> started;
@@ -56,7 +56,9 @@ final class Workers {
     }
   }
 
-  /** It is no lambda, since linking a first one would cost a cold JVM more than a small task does. */
+  /**
+   * It is no lambda, since linking a first one would cost a cold JVM more than a small task does.
+   */
   private final class Worker extends Thread {
     private final long handle;
 

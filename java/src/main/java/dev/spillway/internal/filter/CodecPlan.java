@@ -1,13 +1,11 @@
 package dev.spillway.internal.filter;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.DefaultCodec;
-import org.apache.hadoop.mapred.JobConf;
 
 /** Where the output is compressed, and with which settings. */
 public final class CodecPlan {
@@ -110,7 +108,8 @@ public final class CodecPlan {
     kind = strategy.equals(USUAL_ZLIB_STRATEGY) ? framing : Kind.JAVA;
   }
 
-  private void chooseBlocks(Kind blocks, Configuration conf, String bufferSetting) throws IOException {
+  private void chooseBlocks(Kind blocks, Configuration conf, String bufferSetting)
+      throws IOException {
     readerBuffer = Settings.integer(conf, bufferSetting, 256 << 10, 1, Integer.MAX_VALUE);
     kind = readerBuffer < MIN_READER_BUFFER ? Kind.JAVA : blocks;
   }

@@ -4,7 +4,6 @@ import dev.spillway.internal.record.RecordTypes;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.mapred.JobConf;
 
 /**
  * Guesses a key's layout from keys that the job has made, and from what its comparator has said of

@@ -1,6 +1,5 @@
 package dev.spillway.internal.infer;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.infer.SampledKey.Call;
 import dev.spillway.internal.record.RecordTypes;
 import java.io.DataInput;
@@ -9,8 +8,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Writable;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /**

@@ -1,7 +1,7 @@
 package dev.spillway.internal.infer;
 
-import dev.spillway.internal.key.KeyLayout;
 import dev.spillway.internal.infer.SampledField.Condition;
+import dev.spillway.internal.key.KeyLayout;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.spillway.internal.infer;
 
-import dev.spillway.internal.infer.SampledKey.Call;
 import dev.spillway.internal.infer.SampledField.Condition;
+import dev.spillway.internal.infer.SampledKey.Call;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

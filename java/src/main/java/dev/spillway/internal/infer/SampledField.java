@@ -27,7 +27,8 @@ final class SampledField {
     }
   }
 
-  SampledField(SampledKey[] keys, int[] starts, int[] ends, Condition condition, FieldType... types) {
+  SampledField(
+      SampledKey[] keys, int[] starts, int[] ends, Condition condition, FieldType... types) {
     this.keys = keys;
     this.starts = starts;
     this.ends = ends;

@@ -10,7 +10,6 @@ import org.apache.hadoop.conf.Configuration;
 /** Describes an Avro key from the job's schema, through reflection on the job's own Avro. */
 final class AvroKeys {
   /** A recursive schema reaches this bound, or that on the depth. */
-
   private static final int MAX_FIELDS = 10_000;
 
   private final ClassLoader loader;

@@ -4,9 +4,6 @@ import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.record.RecordTypes;
 import java.io.IOException;
 import org.apache.hadoop.io.RawComparator;
-import org.apache.hadoop.io.WritableComparable;
-import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Who orders the keys: native code that knows their fields, or the job's comparator. */
 public final class KeyOrder {

@@ -1,13 +1,12 @@
 package dev.spillway.internal.key;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.key.KeyOrder.Source;
 import dev.spillway.internal.record.RecordTypes;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.VIntWritable;
 import org.apache.hadoop.io.VLongWritable;
 import org.apache.hadoop.io.WritableComparator;
-import org.apache.hadoop.mapred.JobConf;
 
 /**
  * The comparators whose order native code implements. Only the exact class counts, since a subclass
@@ -33,7 +32,8 @@ final class KnownOrders {
       case IO + "WritableComparator":
         Class<?> compared = ((WritableComparator) comparator).getKeyClass();
         boolean isVint = compared == VIntWritable.class || compared == VLongWritable.class;
-        return plan(comparator, isVint ? KeyField.of(KeyCodes.VINT) : null, compared.getName(), types);
+        return plan(
+            comparator, isVint ? KeyField.of(KeyCodes.VINT) : null, compared.getName(), types);
       case "org.apache.avro.hadoop.io.AvroKeyComparator":
       case "org.apache.avro.mapred.AvroKeyComparator":
         return new KeyOrder(comparator, Source.PARTIAL, AvroKeys.fields(comparator, job));

@@ -1,12 +1,11 @@
 package dev.spillway.internal.key;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.key.KeyOrder.Source;
 import java.lang.reflect.Method;
 import java.nio.IntBuffer;
 import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.RawComparator;
-import org.apache.hadoop.mapred.JobConf;
 
 /** The comparators of Pig's MapReduce jobs. {@code src/order/pig.rs} orders those of tuples. */
 final class PigKeys {
@@ -69,7 +68,9 @@ final class PigKeys {
       case "PigTextRawComparator":
         return scalar(KeyField.of(KeyCodes.TEXT));
       case "PigBytesRawComparator":
-        return ascending.length == 1 && secondaryAscending == null ? tuples(KeyCodes.PIG_BYTES) : null;
+        return ascending.length == 1 && secondaryAscending == null
+            ? tuples(KeyCodes.PIG_BYTES)
+            : null;
       case "PigTupleSortComparator":
         return tuples(KeyCodes.PIG_TUPLE);
       case "PigSecondaryKeyComparator":

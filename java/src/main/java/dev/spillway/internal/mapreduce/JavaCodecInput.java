@@ -1,13 +1,13 @@
 package dev.spillway.internal.mapreduce;
 
-import org.apache.hadoop.io.compress.CodecPool;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.Decompressor;
-import org.apache.hadoop.mapred.IFileInputStream;
+import dev.spillway.internal.engine.SegmentInput;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.spillway.internal.engine.SegmentInput;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.compress.CodecPool;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.Decompressor;
+import org.apache.hadoop.mapred.IFileInputStream;
 
 /** A segment that the job's own codec decodes, after Hadoop's own stream has checked it. */
 final class JavaCodecInput extends SegmentInput {

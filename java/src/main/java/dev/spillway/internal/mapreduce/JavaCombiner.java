@@ -1,27 +1,27 @@
 package dev.spillway.internal.mapreduce;
 
+import dev.spillway.internal.compare.LockingComparator;
 import dev.spillway.internal.engine.Combiner;
+import dev.spillway.internal.record.KeyGroups;
+import dev.spillway.internal.record.SortedRecords;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import org.apache.hadoop.mapred.JobConf;
-import dev.spillway.internal.record.KeyGroups;
-import dev.spillway.internal.compare.LockingComparator;
-import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.OutputCollector;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.ReduceContext;
-import org.apache.hadoop.mapreduce.task.ReduceContextImpl;
-import org.apache.hadoop.util.ReflectionUtils;
-import org.apache.hadoop.mapred.Reporter;
-import dev.spillway.internal.record.SortedRecords;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.StatusReporter;
-import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.lib.reduce.WrappedReducer;
-import org.apache.hadoop.mapred.Counters.Counter;
-import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.task.ReduceContextImpl;
+import org.apache.hadoop.util.ReflectionUtils;
 
 /** Runs the job's combiner, of either API, a new instance for each partition. */
 final class JavaCombiner<K, V> extends Combiner<K, V> {
@@ -112,7 +112,8 @@ final class JavaCombiner<K, V> extends Combiner<K, V> {
       throws IOException, InterruptedException {
     return new ReduceContextImpl<>(
         job,
-        task.id, new RawRecords(records),
+        task.id,
+        new RawRecords(records),
         null,
         inputRecords,
         output,

@@ -1,21 +1,22 @@
 package dev.spillway.internal.mapreduce;
 
 import dev.spillway.internal.engine.BuildStamp;
-import java.io.IOException;
-import dev.spillway.internal.key.KeyOrder;
-import org.apache.hadoop.mapred.MapOutputCollector;
-import org.apache.hadoop.mapred.MapTask;
 import dev.spillway.internal.engine.MemoryPlan;
 import dev.spillway.internal.engine.Sorter;
-import org.apache.hadoop.mapreduce.TaskCounter;
 import dev.spillway.internal.engine.TaskStatus;
-import org.apache.hadoop.mapreduce.TaskType;
+import dev.spillway.internal.key.KeyOrder;
+import java.io.IOException;
 import org.apache.hadoop.mapred.Counters.Counter;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.MapTask;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.TaskType;
 
 /** Stands where stock's {@code MapOutputBuffer} does, and keeps its counters. */
 public final class NativeCollector<K, V> extends Sorter<K, V> implements MapOutputCollector<K, V> {
   private final TaskContext task;
-  private final ProgressFlag reporter;
+  private final Reporter reporter;
   private final Counter outputRecords;
   private final Counter outputBytes;
 
@@ -25,7 +26,7 @@ public final class NativeCollector<K, V> extends Sorter<K, V> implements MapOutp
       throws IOException {
     super(plan.types, plan.config, memory, task.javaSide());
     this.task = task;
-    reporter = new ProgressFlag(task.reporter);
+    reporter = task.reporter;
     outputRecords = records;
     outputBytes = bytes;
   }

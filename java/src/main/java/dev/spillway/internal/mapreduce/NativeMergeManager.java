@@ -1,25 +1,25 @@
 package dev.spillway.internal.mapreduce;
 
 import dev.spillway.internal.engine.BuildStamp;
+import dev.spillway.internal.engine.Merger;
+import dev.spillway.internal.engine.SegmentInput;
 import dev.spillway.internal.filter.CodecPlan;
-import org.apache.hadoop.io.compress.CompressionCodec;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StreamCorruptedException;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.JobConf;
-import org.slf4j.Logger;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.ShuffleConsumerPlugin.Context;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.apache.hadoop.mapreduce.task.reduce.MapOutput;
 import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
-import dev.spillway.internal.engine.Merger;
-import org.apache.hadoop.mapred.RawKeyValueIterator;
-import org.apache.hadoop.mapred.Reporter;
-import dev.spillway.internal.engine.SegmentInput;
 import org.apache.hadoop.mapreduce.task.reduce.ShuffleClientMetrics;
-import java.io.StreamCorruptedException;
-import org.apache.hadoop.mapreduce.TaskType;
-import org.apache.hadoop.mapred.Counters.Counter;
-import org.apache.hadoop.mapred.ShuffleConsumerPlugin.Context;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.slf4j.Logger;
 
 /**
  * Stands where stock's {@code MergeManagerImpl} does: Hadoop's fetchers hand it segments, on

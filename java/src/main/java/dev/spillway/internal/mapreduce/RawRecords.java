@@ -1,10 +1,10 @@
 package dev.spillway.internal.mapreduce;
 
-import org.apache.hadoop.io.DataInputBuffer;
-import java.io.IOException;
-import org.apache.hadoop.util.Progress;
-import org.apache.hadoop.mapred.RawKeyValueIterator;
 import dev.spillway.internal.record.SortedRecords;
+import java.io.IOException;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.util.Progress;
 
 /** Sorted records, as Hadoop's reducers and combiners read them. */
 class RawRecords implements RawKeyValueIterator {

@@ -1,12 +1,12 @@
 package dev.spillway.internal.mapreduce;
 
-import java.io.IOException;
-import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 import dev.spillway.internal.engine.MergedRecords;
 import dev.spillway.internal.engine.Merger;
-import org.apache.hadoop.util.Progress;
+import java.io.IOException;
+import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.Progress;
 
 /** The merge's records, with the progress that the reduce task shows. */
 final class ReducerInput extends RawRecords {

@@ -1,11 +1,11 @@
 package dev.spillway.internal.mapreduce;
 
-import org.apache.hadoop.fs.permission.FsPermission;
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.engine.NativeConfig;
 import java.io.IOException;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import dev.spillway.internal.engine.NativeConfig;
-import dev.spillway.internal.conf.Settings;
 
 /** Reads the settings of stock's sort and merge, as strictly as stock does. */
 final class StockSettings {

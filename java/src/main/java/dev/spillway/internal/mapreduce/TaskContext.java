@@ -1,22 +1,22 @@
 package dev.spillway.internal.mapreduce;
 
 import dev.spillway.internal.engine.CannotRunNatively;
-import dev.spillway.internal.filter.CodecPlan;
-import java.io.IOException;
-import dev.spillway.internal.filter.JavaCodec;
 import dev.spillway.internal.engine.JavaSide;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.spillway.internal.engine.TaskStatus;
+import dev.spillway.internal.filter.CodecPlan;
+import dev.spillway.internal.filter.JavaCodec;
+import java.io.IOException;
+import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.MapOutputFile;
 import org.apache.hadoop.mapred.MapTask;
-import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
-import org.apache.hadoop.mapreduce.TaskCounter;
-import dev.spillway.internal.engine.TaskStatus;
-import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.util.Progress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What Spillway uses of a running task: its files, its progress, its counters and its log. */
 public final class TaskContext implements TaskStatus {
@@ -50,12 +50,14 @@ public final class TaskContext implements TaskStatus {
 
   static TaskContext of(TaskPlan plan, MapOutputCollector.Context context) {
     MapTask map = context.getMapTask();
-    return new TaskContext(plan, map.getTaskID(), map.getMapOutputFile(), context.getReporter(), map.getSortPhase());
+    return new TaskContext(
+        plan, map.getTaskID(), map.getMapOutputFile(), context.getReporter(), map.getSortPhase());
   }
 
   static TaskContext of(TaskPlan plan, ShuffleConsumerPlugin.Context<?, ?> context) {
     TaskAttemptID id = TaskAttemptID.downgrade(context.getReduceId());
-    return new TaskContext(plan, id, context.getMapOutputFile(), context.getReporter(), context.getMergePhase());
+    return new TaskContext(
+        plan, id, context.getMapOutputFile(), context.getReporter(), context.getMergePhase());
   }
 
   /**

@@ -1,9 +1,9 @@
 package dev.spillway.internal.mapreduce;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.spillway.internal.engine.Disks;
-import org.apache.hadoop.fs.FileSystem;
 import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 

@@ -1,21 +1,21 @@
 package dev.spillway.internal.mapreduce;
 
+import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.engine.CannotRunNatively;
-import dev.spillway.internal.filter.CodecPlan;
-import org.apache.hadoop.io.compress.DefaultCodec;
-import java.io.IOException;
-import org.apache.hadoop.mapred.JobConf;
-import dev.spillway.internal.key.KeyOrder;
-import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 import dev.spillway.internal.engine.MemoryPlan;
 import dev.spillway.internal.engine.NativeConfig;
 import dev.spillway.internal.engine.NativeLibrary;
-import org.apache.hadoop.io.RawComparator;
+import dev.spillway.internal.filter.CodecPlan;
+import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.record.RecordTypes;
-import dev.spillway.internal.conf.Settings;
-import org.apache.hadoop.mapreduce.TaskType;
+import java.io.IOException;
+import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.WritableComparable;
+import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
 
 /** How a job's tasks of one type will run. Making it finds every mistake in the job's settings. */
 public final class TaskPlan {

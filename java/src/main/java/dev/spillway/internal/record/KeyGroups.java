@@ -4,15 +4,12 @@ import java.io.IOException;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.serializer.Serializer;
-import org.apache.hadoop.mapred.Counters.Counter;
-import org.apache.hadoop.mapred.RawKeyValueIterator;
-import org.apache.hadoop.util.Progress;
 
 /** Reads a combiner's input where only identical keys are equal, so no comparator is asked. */
 public final class KeyGroups<K, V> {
   private final RecordInput input;
   private final RecordTypes types;
-  
+
   private final ObjectReader keys;
   private final ObjectReader values;
   private final ByteSink groupKey = new ByteSink(64);
@@ -28,7 +25,7 @@ public final class KeyGroups<K, V> {
   public KeyGroups(RecordInput input, RecordTypes types) throws IOException {
     this.input = input;
     this.types = types;
-    
+
     keys = ObjectReader.of(types.keyClass, types.keyIsWritable, types);
     values = ObjectReader.of(types.valueClass, types.valueIsWritable, types);
     hasNext = input.next();

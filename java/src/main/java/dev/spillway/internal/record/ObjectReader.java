@@ -13,8 +13,7 @@ import org.apache.hadoop.io.serializer.Deserializer;
 abstract class ObjectReader {
   abstract Object read(byte[] bytes, int start, int length) throws IOException;
 
-  static ObjectReader of(Class<?> type, boolean isWritable, RecordTypes types)
-      throws IOException {
+  static ObjectReader of(Class<?> type, boolean isWritable, RecordTypes types) throws IOException {
     if (isWritable && type == Text.class) {
       return new OfText();
     } else if (isWritable && type == IntWritable.class) {

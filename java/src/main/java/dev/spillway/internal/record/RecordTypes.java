@@ -1,12 +1,11 @@
 package dev.spillway.internal.record;
 
-import org.apache.hadoop.conf.Configuration;
 import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.io.serializer.Serialization;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.io.serializer.WritableSerialization;
-import org.apache.hadoop.mapred.JobConf;
 
 /** The classes of the map output, and how they are serialized. */
 public final class RecordTypes {
@@ -19,7 +18,8 @@ public final class RecordTypes {
 
   public final boolean valueIsWritable;
 
-  public RecordTypes(Class<?> keyClass, Class<?> valueClass, Configuration conf) throws IOException {
+  public RecordTypes(Class<?> keyClass, Class<?> valueClass, Configuration conf)
+      throws IOException {
     this.keyClass = keyClass;
     this.valueClass = valueClass;
     this.conf = conf;

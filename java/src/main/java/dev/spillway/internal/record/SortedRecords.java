@@ -1,7 +1,7 @@
 package dev.spillway.internal.record;
 
-import org.apache.hadoop.io.DataInputBuffer;
 import java.io.IOException;
+import org.apache.hadoop.io.DataInputBuffer;
 
 /** Serialized records in order. A buffer is valid until the next record. */
 public interface SortedRecords {
