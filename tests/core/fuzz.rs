@@ -75,7 +75,7 @@ fn description() -> impl Strategy<Value = Vec<i32>> {
 
 fn run_keys(key_fields: Vec<i32>, keys: Vec<Vec<u8>>) -> Result<u64> {
     let records = keys.into_iter().map(|key| Record { partition: 0, key, value: Vec::new() });
-    // Under this order the java finds any two keys equal, whatever their bytes.
+    // Under this order Java finds any two keys equal, whatever their bytes.
     let mut job = Job::new(Order::Null, 1, records.collect());
     (job.config.order_source, job.config.key_fields) = (OrderSource::Partial, key_fields);
     job.run().inspect(|_| assert_eq!(job.output().len(), job.records.len()))

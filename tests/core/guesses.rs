@@ -19,7 +19,7 @@ fn without_wildcards(order: Order, records: u32) -> Job {
     job
 }
 
-/// Counts the sorts that the java does itself, but for those of the sample.
+/// Counts the sorts that Java does itself, but for those of the sample.
 fn count_sorts(job: &mut Job) -> Arc<AtomicUsize> {
     let sorts = Arc::new(AtomicUsize::new(0));
     let counter = sorts.clone();
@@ -34,7 +34,7 @@ fn count_sorts(job: &mut Job) -> Arc<AtomicUsize> {
 }
 
 #[test]
-fn a_right_guess_leaves_the_host_only_the_check() {
+fn a_right_guess_leaves_java_only_the_check() {
     for order in [Order::Declared, Order::WildcardFirst, Order::RareTie] {
         let mut job = without_wildcards(order, 20_000);
         let sorts = count_sorts(&mut job);
@@ -46,7 +46,7 @@ fn a_right_guess_leaves_the_host_only_the_check() {
 }
 
 #[test]
-fn a_wrong_layout_goes_on_with_the_host() {
+fn a_wrong_layout_goes_on_in_java() {
     let mut job = plain_job(Order::Declared, 20_000);
     let time_flags = job.config.key_fields.len() - 2;
     job.config.key_fields[time_flags] = 0;

@@ -55,7 +55,7 @@ fn a_field_that_no_tie_needs_stays_open() {
 }
 
 #[test]
-fn the_host_sorts_only_the_keys_that_tie() {
+fn java_sorts_only_the_keys_that_tie() {
     let ties = (0..40).map(|number| record(0, number % 10, (number % 7).into(), number));
     let mut job = Job::new(Order::Revised, 1, distinct(0, 0..100_000).chain(ties).collect());
     job.config.memory = 16 << 20;

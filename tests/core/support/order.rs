@@ -19,7 +19,7 @@ pub enum Order {
     Null,
     /// `text,long:desc`, and then a byte that does not count.
     Declared,
-    /// `-k1,1 -k2,2nr`. A number with a leading zero hands the task to the java.
+    /// `-k1,1 -k2,2nr`. A number with a leading zero hands the task to Java.
     Delimited,
     IgnoringCase,
     /// Inferred as `text`, but the rare key `WILDCARD` comes first.
