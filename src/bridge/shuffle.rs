@@ -51,7 +51,10 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
     guard(&mut env, |env| {
         let java = Arc::new(Upcalls::new(env, &java)?);
         let shuffle = config::read_shuffle(env, &config)?;
-        let config = Config { memory: MERGE_MEMORY, ..config::read(env, &config)? };
+        let config = config::read(env, &config)?;
+        // All of a merge's own memory lies beside the heap, since the reducer may need all of that.
+        let beside_heap = config.beside_heap.and(Some(MERGE_MEMORY));
+        let config = Config { memory: MERGE_MEMORY, beside_heap, ..config };
         Ok(SHUFFLES.add(Shuffle::new(&config, &shuffle, java)?))
     })
 }
