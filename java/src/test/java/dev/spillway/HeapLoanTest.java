@@ -25,9 +25,15 @@ import org.junit.jupiter.params.provider.ValueSource;
  * size, so none can mislead. {@code scripts/test --matrix} has other JVMs.
  */
 class HeapLoanTest {
+  @Test
+  void withAFullHeapMemoryIsNearStocks() throws Exception {
+    System.out.println(FullHeap.assertNearStock(256, 48, 12, "G1"));
+  }
+
   @ParameterizedTest
-  @CsvSource({"G1, 12", "Parallel, 100", "Serial, 100", "G1, 8000000"})
-  void withAFullHeapMemoryIsNearStocks(String collector, int valueBytes) throws Exception {
+  @Tag("slow")
+  @CsvSource({"Parallel, 100", "Serial, 100", "G1, 8000000"})
+  void withAFullHeapAndLargerValues(String collector, int valueBytes) throws Exception {
     System.out.println(FullHeap.assertNearStock(256, 48, valueBytes, collector));
   }
 
@@ -40,6 +46,7 @@ class HeapLoanTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"G1", "Serial"})
   void aHeapThatHasNothingToLendMeansMoreSpills(String collector) throws Exception {
     ContainerTask task = FullHeap.runGreedily("-Xmx128m -XX:+Use" + collector + "GC", 48);
@@ -101,6 +108,7 @@ class HeapLoanTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @ValueSource(strings = {"G1", "Serial"})
   void keysOf60MegabytesFitWhereStocksDo(String collector) throws Exception {
     String options = "-Xmx820m -XX:+Use" + collector + "GC";

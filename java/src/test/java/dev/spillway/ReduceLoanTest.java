@@ -98,6 +98,7 @@ class ReduceLoanTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource({"Serial, 0.7", "Parallel, 0.8", "G1, 0.7"})
   void aCombinerProvokesNoError(String collector, String share) throws Exception {
     reduce(
@@ -110,14 +111,21 @@ class ReduceLoanTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource({"3277, 1, 2000", "1639, 12, 1000"})
   void littleInputTakesLittleOfALargeHeap(int heapMb, int maps, int kilobytes) throws Exception {
     reduce("-XX:+UseG1GC -Xmx" + heapMb + "m", maps, kilobytes, COMBINER);
     assertWritesNoMore();
   }
 
+  @Test
+  void theCombinerRunsOnWhatStocksRunsOnUnderG1() throws Exception {
+    theCombinerRunsOnWhatStocksRunsOn("G1");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"Serial", "Parallel", "G1"})
+  @Tag("slow")
+  @ValueSource(strings = {"Serial", "Parallel"})
   void theCombinerRunsOnWhatStocksRunsOn(String collector) throws Exception {
     reduce("-Xmx200m -XX:+ExitOnOutOfMemoryError -XX:+Use" + collector + "GC", 50, 2500, COMBINER);
     assertTrue(ours.figure("combined") > 0);
@@ -125,6 +133,7 @@ class ReduceLoanTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource({"10, 5000", "3000, 15"})
   void inputThatMayStayInMemoryIsNotWritten(int maps, int kilobytes) throws Exception {
     reduce("-Xmx256m -XX:+UseSerialGC", maps, kilobytes, KEEPS_INPUT);

@@ -101,7 +101,8 @@ class ReduceTest {
             new ReduceTaskRig(
                 maps, MRJobConfig.KEY_COMPARATOR, Comparators.IgnoringCase.class.getName())) {
       rig.shuffle(ReduceTaskRig.SPILLWAY);
-      assertTrue(rig.files().size() >= 3);
+      // One segment fits in memory, and the other two are on disk.
+      assertTrue(DiskTest.sizeOf(rig.folder.toFile()) > 2 * 30_000 * 45);
       for (Path file : rig.files()) {
         assertFalse(new String(Files.readAllBytes(file), ISO_8859_1).contains("secret"));
       }
