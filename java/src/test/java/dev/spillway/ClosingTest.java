@@ -39,12 +39,15 @@ class ClosingTest {
   /** The native side and its threads refer to the task's reporter for as long as they are open. */
   @Test
   void aCollectorWhoseInitFails() throws Exception {
-    WeakReference<Reporter> reporter = failCollectorsInit();
-    for (int tried = 0; tried < 50 && reporter.get() != null; tried++) {
+    assertBecomesGarbage(failCollectorsInit());
+  }
+
+  private static void assertBecomesGarbage(WeakReference<?> object) throws InterruptedException {
+    for (int tried = 0; tried < 50 && object.get() != null; tried++) {
       System.gc();
       Thread.sleep(20);
     }
-    assertNull(reporter.get());
+    assertNull(object.get());
   }
 
   private static WeakReference<Reporter> failCollectorsInit() throws IOException {
@@ -55,14 +58,23 @@ class ClosingTest {
     }
   }
 
+  public static final class Remembered extends Text.Comparator {
+    static WeakReference<Object> last;
+
+    public Remembered() {
+      last = new WeakReference<>(this);
+    }
+  }
+
+  /** A thread of Hadoop's keeps the reporter, but only the native side would keep the comparator. */
   @Test
   void aShuffleWhoseInitFails() throws Exception {
     try (MapOutputs maps = new MapOutputs(Outcome.job(Text.class, 1));
         ReduceTaskRig rig = new ReduceTaskRig(maps)) {
+      rig.job.setOutputKeyComparatorClass(Remembered.class);
       useUpCounters(rig.newContext().getReporter());
       assertThrows(LimitExceededException.class, () -> rig.shuffle(ReduceTaskRig.SPILLWAY));
-      Throwable cause = assertThrows(IOException.class, rig.plugin::run).getCause();
-      assertTrue(cause.getMessage().contains("is closed"), cause::toString);
+      assertBecomesGarbage(Remembered.last);
     }
   }
 

@@ -81,7 +81,7 @@ class CommandsTest {
         "Order:      inferred",
         "OldApiSum",
         "DefaultCodec",
-        "a container of 1024 MB",
+        "400 MB (mapreduce.task.io.sort.mb), borrowed from the heap",
         "switch Spillway on",
         "Reducers:   order: inferred",
         "plugin.class=dev.spillway.SpillwayShuffle",
@@ -90,7 +90,7 @@ class CommandsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "mapreduce.task.io.sort.mb=1500, would fall back",
+    "mapreduce.task.io.sort.mb=5000, would fail: Invalid \"mapreduce.task.io.sort.mb\"",
     "spillway.key.layout=txet, would fail: Invalid \"spillway.key.layout\"",
     "mapreduce.map.output.key.class=no.Such, class not found: no.Such (give doctor the job's jars"
         + " with -libjars)"
@@ -101,11 +101,16 @@ class CommandsTest {
             1,
             "doctor",
             "-Dmapreduce.framework.name=yarn",
-            "-Dmapreduce.map.memory.mb=1024",
-            "-Dmapreduce.map.java.opts=-Xmx1000m",
+            
             "-D",
             setting),
         finding);
+  }
+
+  @Test
+  void doctorSaysWhenTasksWouldFallBack() throws Exception {
+    jvm.preloadFaults("FAULTS_NOEXEC", folder);
+    assertContains(spillway(1, "doctor"), "would fall back", "does not load from any directory");
   }
 
   @ParameterizedTest
@@ -240,28 +245,22 @@ class CommandsTest {
   }
 
   @Test
-  void doctorsAdviceCanBePastedAndApplies() throws Exception {
+  void doctorMentionsALayoutOnlyWhereItApplies() throws Exception {
     List<String> job =
         Arrays.asList(
             "doctor",
             "-Dmapreduce.framework.name=yarn",
-            "-Dmapreduce.map.memory.mb=1024",
-            "-Dmapreduce.map.java.opts=-Xmx820m -XX:+UseZGC",
+            
             "-Dspillway.key.layout=text",
             "-Dmapreduce.map.output.key.class=" + NameAndTime.class.getName());
     String printed = spillway(0, job.toArray(new String[0]));
-    assertContains(
-        printed,
-        "Memory:     43 MB",
-        "Layout:     untested",
-        "for all 100 MB, use -D 'mapreduce.map.java.opts=-XX:+UseZGC -Xmx765m'");
-    job.set(3, "-D" + printed.split("use -D '")[1].split("'")[0]);
+    assertContains(printed, "Layout:     untested");
     job.set(
-        4,
+        2,
         "-Dmapreduce.job.output.key.comparator.class=org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigTupleSortComparator");
     printed = spillway(0, job.toArray(new String[0]));
     assertContains(printed, "Memory:     100 MB", "Order:      native");
-    assertFalse(printed.contains("caps") || printed.contains("spillway.key"), printed);
+    assertFalse( printed.contains("spillway.key"), printed);
   }
 
   /** Uses no {@code ToolRunner}, and keeps whichever of a key's values comes first. */
