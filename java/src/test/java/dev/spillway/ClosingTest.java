@@ -66,7 +66,9 @@ class ClosingTest {
     }
   }
 
-  /** A thread of Hadoop's keeps the reporter, but only the native side would keep the comparator. */
+  /**
+   * A thread of Hadoop's keeps the reporter, but only the native side would keep the comparator.
+   */
   @Test
   void aShuffleWhoseInitFails() throws Exception {
     try (MapOutputs maps = new MapOutputs(Outcome.job(Text.class, 1));

@@ -97,14 +97,7 @@ class CommandsTest {
   })
   void doctorFailsWithTheJob(String setting, String finding) throws Exception {
     assertContains(
-        spillway(
-            1,
-            "doctor",
-            "-Dmapreduce.framework.name=yarn",
-            
-            "-D",
-            setting),
-        finding);
+        spillway(1, "doctor", "-Dmapreduce.framework.name=yarn", "-D", setting), finding);
   }
 
   @Test
@@ -250,7 +243,6 @@ class CommandsTest {
         Arrays.asList(
             "doctor",
             "-Dmapreduce.framework.name=yarn",
-            
             "-Dspillway.key.layout=text",
             "-Dmapreduce.map.output.key.class=" + NameAndTime.class.getName());
     String printed = spillway(0, job.toArray(new String[0]));
@@ -260,7 +252,7 @@ class CommandsTest {
         "-Dmapreduce.job.output.key.comparator.class=org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.PigTupleSortComparator");
     printed = spillway(0, job.toArray(new String[0]));
     assertContains(printed, "Memory:     100 MB", "Order:      native");
-    assertFalse( printed.contains("spillway.key"), printed);
+    assertFalse(printed.contains("spillway.key"), printed);
   }
 
   /** Uses no {@code ToolRunner}, and keeps whichever of a key's values comes first. */
