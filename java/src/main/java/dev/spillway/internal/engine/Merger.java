@@ -68,7 +68,6 @@ public final class Merger {
     }
     Native.closeShuffle(handle);
     java.workers.stop();
-    java.monitor.publishBytes();
     return merged == null ? null : java.summary();
   }
 }

@@ -116,7 +116,6 @@ public abstract class Sorter<K, V> {
       try {
         long start = System.nanoTime();
         isTaken = Native.collect(handle, records, length);
-        monitor.publishBytes();
         monitor.times.waitedSince(start);
       } catch (Throwable fatal) {
         fail(fatal);
@@ -131,7 +130,6 @@ public abstract class Sorter<K, V> {
       try {
         long start = System.nanoTime();
         isTaken = Native.beginLarge(handle);
-        monitor.publishBytes();
         monitor.times.waitedSince(start);
       } catch (Throwable fatal) {
         fail(fatal);

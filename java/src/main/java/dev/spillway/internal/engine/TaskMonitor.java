@@ -3,7 +3,6 @@ package dev.spillway.internal.engine;
 import dev.spillway.internal.compare.Ticker;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 
@@ -13,8 +12,6 @@ final class TaskMonitor implements Ticker {
 
   private final TaskStatus task;
   private final FileSystem.Statistics statistics;
-  private final AtomicLong bytesRead = new AtomicLong();
-  private final AtomicLong bytesWritten = new AtomicLong();
   private volatile boolean cancelled;
   private volatile boolean heedsInterrupts;
 
@@ -67,24 +64,12 @@ final class TaskMonitor implements Ticker {
       float merged)
       throws IOException {
     times.add(sorting, combining, writing, merging);
-    bytesRead.addAndGet(read);
-    bytesWritten.addAndGet(written);
-    if (!Workers.isCurrentThread()) {
-      publishBytes();
-    }
+    statistics.incrementBytesRead(read);
+    statistics.incrementBytesWritten(written);
     task.countRecords(spilled, summed, sums);
     if (merged > 0) {
       task.setMerged(merged);
     }
     tick();
-  }
-
-  /**
-   * Only the task's own threads do this. Hadoop keeps statistics for each thread that has ever had
-   * any, and sums them all twice for every record of a local file.
-   */
-  void publishBytes() {
-    statistics.incrementBytesRead(bytesRead.getAndSet(0));
-    statistics.incrementBytesWritten(bytesWritten.getAndSet(0));
   }
 }

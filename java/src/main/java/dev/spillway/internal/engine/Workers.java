@@ -20,10 +20,6 @@ final class Workers {
 
   Workers() throws IOException {}
 
-  static boolean isCurrentThread() {
-    return Thread.currentThread() instanceof Worker;
-  }
-
   synchronized void start(long worker) {
     Thread thread = new Worker(worker);
     thread.start();
