@@ -2,8 +2,7 @@
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind, IoSlice, Seek, SeekFrom, Write};
-use std::ops::Range;
-use std::os::fd::{AsRawFd, IntoRawFd};
+use std::os::fd::IntoRawFd;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,10 +11,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
 use crate::task::Monitor;
-
-/// Blocks that are allocated ahead, this many bytes at a time, make writing to ext4 a third faster.
-const RESERVATION: u64 = 8 << 20;
-const WORTH_RESERVING: u64 = 1 << 20;
 
 pub struct OwnedPath {
     path: PathBuf,
@@ -50,28 +45,21 @@ pub struct TaskFile {
     path: Arc<OwnedPath>,
     pending: ByteBuf,
     write_size: usize,
-    /// Where this writer began. Before it lies another's part of the file.
-    start: u64,
     written: u64,
-    /// No reservation reaches beyond this.
-    expected: u64,
-    /// Where the last reservation ends.
-    reserved: u64,
     monitor: Monitor,
 }
 
-/// Bytes of a file that a writer of their own will fill.
+/// A place in a file, from which a writer of its own will fill it.
 pub struct FilePlace {
     path: Arc<OwnedPath>,
-    bytes: Range<u64>,
+    start: u64,
     write_size: usize,
     monitor: Monitor,
 }
 
 impl FilePlace {
     pub fn open(self) -> Result<TaskFile> {
-        let file = TaskFile::reopen(self.path, self.bytes.start, self.write_size, &self.monitor)?;
-        Ok(file.expecting(self.bytes.end))
+        TaskFile::reopen(self.path, self.start, self.write_size, &self.monitor)
     }
 }
 
@@ -114,24 +102,20 @@ impl TaskFile {
     }
 
     fn at(file: File, path: Arc<OwnedPath>, write_size: usize, monitor: &Monitor) -> Self {
-        let (pending, expected, reserved, monitor) = (ByteBuf::default(), 0, 0, monitor.clone());
-        Self { file, path, pending, write_size, start: 0, written: 0, expected, reserved, monitor }
+        Self {
+            file,
+            path,
+            pending: ByteBuf::default(),
+            write_size,
+            written: 0,
+            monitor: monitor.clone(),
+        }
     }
 
-    /// Says about where this writer will end, so that blocks are reserved for it. A spill does without:
-    /// giving its reserved blocks back would wait for a busy disk.
-    pub fn expecting(self, len: u64) -> Self {
-        Self { expected: len, ..self }
-    }
-
-    pub fn is_as_expected(&self) -> bool {
-        self.len() == self.expected
-    }
-
-    pub fn place(&self, bytes: Range<u64>) -> FilePlace {
+    pub fn place(&self, start: u64) -> FilePlace {
         FilePlace {
             path: self.path.clone(),
-            bytes,
+            start,
             write_size: self.write_size,
             monitor: self.monitor.clone(),
         }
@@ -142,7 +126,7 @@ impl TaskFile {
         self.file
             .seek(SeekFrom::Start(start))
             .map_err(|source| self.path.error("write", source))?;
-        (self.start, self.written) = (start, start);
+        self.written = start;
         Ok(())
     }
 
@@ -169,9 +153,6 @@ impl TaskFile {
 
     pub fn close(mut self) -> Result<Arc<OwnedPath>> {
         self.write_out(&[])?;
-        if self.reserved > self.written {
-            self.file.set_len(self.written).map_err(|source| self.path.error("write", source))?;
-        }
         // Some file systems report a full disk only now, and dropping a `File` would not hear it.
         // SAFETY: the descriptor is ours, and nothing else will close it.
         if unsafe { libc::close(self.file.into_raw_fd()) } != 0 {
@@ -180,24 +161,8 @@ impl TaskFile {
         Ok(self.path)
     }
 
-    /// Only advice: if the file system declines, a write that cannot succeed will say why.
-    fn reserve_ahead(&mut self) {
-        // The expected length may be far too high, so reserved blocks stay a small share of the file.
-        let most = RESERVATION.min((self.written - self.start) / 4);
-        let len = self.expected.saturating_sub(self.written).min(most);
-        if self.written >= self.reserved && len >= WORTH_RESERVING {
-            self.reserved = self.written + len;
-            let (start, len) = (self.written as libc::off_t, len as libc::off_t);
-            // SAFETY: the descriptor is open, and no memory is passed.
-            unsafe {
-                libc::fallocate(self.file.as_raw_fd(), libc::FALLOC_FL_KEEP_SIZE, start, len)
-            };
-        }
-    }
-
     /// Writes what is pending, and then `bytes`.
     fn write_out(&mut self, bytes: &[u8]) -> Result<()> {
-        self.reserve_ahead();
         let mut parts = &mut [IoSlice::new(&self.pending), IoSlice::new(bytes)][..];
         let len = (self.pending.len() + bytes.len()) as u64;
         IoSlice::advance_slices(&mut parts, 0);

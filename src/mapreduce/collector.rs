@@ -96,9 +96,7 @@ impl Collector {
         let places: Vec<_> = merge.parts.iter().enumerate().map(place).collect();
         let parts = places.into_iter().zip(merge.parts).collect();
         let checksums = self.task().workers.for_each(parts, merge.lanes, |(place, part)| {
-            let mut writer = place.open()?;
-            part.drain(&mut writer, false, None)?;
-            writer.finish_part()
+            place.write(|sink| part.drain(sink, false, None))
         })?;
         writer.after_parts(&checksums)
     }
@@ -130,9 +128,7 @@ impl Collector {
         let (config, java) = (&self.config, &*self.java);
         let create = |file, size| {
             let (path, chunk) = (java.output_path(file, size)?, merge.budget.chunk);
-            let file =
-                TaskFile::create(path, config.output_permissions, chunk, &self.task().monitor);
-            file.map(|file| file.expecting(size))
+            TaskFile::create(path, config.output_permissions, chunk, &self.task().monitor)
         };
         let size = self.expected_size(merge) + u64::from(config.partitions) * SEGMENT_OVERHEAD;
         let data = create(OutputFile::Data, size)?;

@@ -39,6 +39,7 @@ pub struct PartPlace {
     data: FilePlace,
     index: FilePlace,
     partitions: Range<u32>,
+    data_end: u64,
 }
 
 /// The size of the index rows for `partitions`.
@@ -47,8 +48,20 @@ pub fn index_size(partitions: u32) -> u64 {
 }
 
 impl PartPlace {
-    pub fn open(self) -> Result<OutputWriter<'static>> {
-        Ok(OutputWriter::new(self.data.open()?, self.index.open()?, self.partitions, None, None))
+    /// Lets `produce` write the records, and returns the checksum of their index rows.
+    pub fn write(
+        self,
+        produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
+    ) -> Result<crc32fast::Hasher> {
+        let mut writer =
+            OutputWriter::new(self.data.open()?, self.index.open()?, self.partitions, None, None);
+        produce(&mut writer)?;
+        writer.skip_to(writer.partitions)?;
+        if writer.data.file.len() != self.data_end {
+            return Err(Error::Malformed("size of a range"));
+        }
+        writer.data.file.close()?;
+        writer.index.close().map(|_| writer.index_checksum)
     }
 }
 
@@ -82,18 +95,9 @@ impl<'a> OutputWriter<'a> {
         let start = self.set_aside;
         self.set_aside +=
             record_bytes + (partitions.len() * (END_MARK.len() + CHECKSUM_SIZE)) as u64;
-        let index = self.index.place(index_size(partitions.start)..index_size(partitions.end));
-        PartPlace { data: self.data.file.place(start..self.set_aside), index, partitions }
-    }
-
-    /// Ends the writer of a `PartPlace`, and returns the checksum of its index rows.
-    pub fn finish_part(mut self) -> Result<crc32fast::Hasher> {
-        self.skip_to(self.partitions)?;
-        if !self.data.file.is_as_expected() {
-            return Err(Error::Malformed("size of a range"));
-        }
-        self.data.file.close()?;
-        self.index.close().map(|_| self.index_checksum)
+        let (data, index) =
+            (self.data.file.place(start), self.index.place(index_size(partitions.start)));
+        PartPlace { data, index, partitions, data_end: self.set_aside }
     }
 
     /// Goes on after all that it has set aside, with the checksums of those writers in order.

@@ -20,9 +20,7 @@ const MAX_JAVA: usize = 16 << 20;
 const WIDE_MERGE: usize = 256;
 /// In a task that borrows, this part of the working memory is for merging a round beside the buffer.
 const ROUND_MERGE_PART: usize = 4;
-/// Each range of a spill has files of its own, so there are no more ranges than this, and a round has at
-/// least `RANGE_CHUNKS` for each.
-const MOST_RANGES: usize = 8;
+/// Each range of a spill has files of its own, so a round has at least this many chunks for each.
 const RANGE_CHUNKS: usize = 16;
 
 /// The settings of the framework's own sorter.
@@ -107,7 +105,7 @@ impl Budget {
             loan,
             held_chunk,
             framework_spill,
-            most_ranges: if is_serial { 1 } else { ranges.clamp(1, MOST_RANGES) },
+            most_ranges: if is_serial { 1 } else { ranges.clamp(1, Settings::MOST_RANGES) },
             merge_runs: sizes.merge_factor.max(WIDE_MERGE),
         }
     }

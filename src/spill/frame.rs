@@ -1,4 +1,5 @@
-//! The spill format, private to one task: a sequence of frames, read once from start to end.
+//! The spill format, private to one task: a sequence of frames, read once from start to end. A frame
+//! has its stored length, its raw length and a CRC32, as little-endian words, and then its stored bytes.
 //!
 //! A spill is cut into several files, and each is deleted once it has been read. The output then
 //! takes over the spills' disk space and page cache as it grows.

@@ -1,4 +1,4 @@
-//! Sorted runs that wait for a merge, on disk or in memory. `docs/architecture.md` draws the format.
+//! Sorted runs that wait for a merge, on disk or in memory. `frame` has the format.
 
 mod compressed_frame;
 mod compression;

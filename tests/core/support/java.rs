@@ -1,4 +1,4 @@
-//! Java's part in plain Rust, which a test can make slow or faulty.
+//! Java's part in plain Rust, which a test can hold up or make fail.
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};

@@ -14,6 +14,7 @@ public abstract class Sorter<K, V> {
   private final JavaSide java;
   private final TaskMonitor monitor;
   private final long handle;
+  private final CollectLock lock = new CollectLock();
 
   private volatile boolean closed;
   private boolean flushed;
@@ -49,11 +50,14 @@ public abstract class Sorter<K, V> {
     if (partition < 0 || partition >= partitions) {
       throw new IOException("Illegal partition for " + key + " (" + partition + ")");
     }
-    synchronized (this) {
+    lock.lock();
+    try {
       if (closed) {
         throw closedException();
       }
       countRecord(batch.add(key, value, partition));
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -71,10 +75,18 @@ public abstract class Sorter<K, V> {
   }
 
   /** Writes the output, and closes the sorter. */
-  public final synchronized void flush() throws IOException {
-    if (flushed) {
-      return;
+  public final void flush() throws IOException {
+    lock.lock();
+    try {
+      if (!flushed) {
+        writeOutput();
+      }
+    } finally {
+      lock.unlock();
     }
+  }
+
+  private void writeOutput() throws IOException {
     if (closed) {
       throw closedException();
     }
