@@ -35,7 +35,7 @@ pub fn guard<T: Default>(
     }
 }
 
-fn throw(env: &mut Env<'_>, error: &Error) {
+pub fn throw(env: &mut Env<'_>, error: &Error) {
     if env.exception_check() {
         return;
     }

@@ -45,7 +45,6 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
     mut env: EnvUnowned<'_>,
     _: JClass<'_>,
     config: JObject<'_>,
-
     java: JObject<'_>,
 ) -> jlong {
     guard(&mut env, |env| {
@@ -54,7 +53,7 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
         let config = config::read(env, &config)?;
         // All of a merge's own memory lies beside the heap, since the reducer may need all of that.
         let beside_heap = config.beside_heap.and(Some(MERGE_MEMORY));
-        let config = Config { memory: MERGE_MEMORY, beside_heap, ..config };
+        let config = Config { partitions: 1, memory: MERGE_MEMORY, beside_heap, ..config };
         Ok(SHUFFLES.add(Shuffle::new(&config, &shuffle, java)?))
     })
 }
@@ -124,6 +123,15 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_abort(
         SHUFFLES.get(handle).ok().inspect(|shuffle| shuffle.abort(number as u64));
         Ok(())
     })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_spillway_internal_engine_Native_awaitEarlyMerges(
+    mut env: EnvUnowned<'_>,
+    _: JClass<'_>,
+    handle: jlong,
+) -> jboolean {
+    guard(&mut env, |_| SHUFFLES.get(handle)?.await_early_merges())
 }
 
 #[unsafe(no_mangle)]

@@ -5,12 +5,11 @@
 use std::path::PathBuf;
 
 use jni::objects::{JByteArray, JByteBuffer, JObject, JString};
-
 use jni::sys::jlong;
 use jni::{Env, JValue, JavaVM};
 
 use super::config::read_ints;
-use super::guard::take_exception;
+use super::guard::{take_exception, throw};
 use super::heap::JavaArray;
 use super::method::{Method, Part};
 use super::workers::STARTING;
@@ -35,6 +34,7 @@ pub struct Upcalls {
     lend: Method,
     report: Method,
     check_interrupt: Method,
+    report_failure: Method,
     sort: Method,
     compare_neighbours: Method,
     begin_merge: Method,
@@ -90,6 +90,7 @@ impl Upcalls {
             lend: loan.method(env, "lend", "(J)[B")?,
             report: monitor.method(env, "report", "(JJJJJJJJJF)V")?,
             check_interrupt: monitor.method(env, "checkInterrupt", "()V")?,
+            report_failure: monitor.method(env, "reportFailure", "(Ljava/lang/Throwable;)V")?,
             sort: order.method(env, "sort", &on_keys)?,
             compare_neighbours: order.method(env, "compareNeighbours", &on_keys)?,
             begin_merge: order.method(env, "beginMerge", "(II)V")?,
@@ -199,6 +200,16 @@ impl Progress for Upcalls {
         let mut args = Vec::from(counts.map(|count| JValue::Long(count as jlong)));
         args.push(work.merged.into());
         self.call_void(&self.report, &args)
+    }
+
+    fn report_failure(&self, failure: &Error) -> Result<()> {
+        self.with_env(|env| {
+            // Throwing it makes the same exception that a caller would get.
+            throw(env, failure);
+            let Some(thrown) = env.exception_occurred() else { return Ok(()) };
+            env.exception_clear();
+            self.report_failure.call(env, &[(&thrown).into()]).map(drop)
+        })
     }
 
     fn check_interrupt(&self) -> Result<()> {

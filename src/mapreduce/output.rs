@@ -202,7 +202,8 @@ impl Sink for OutputWriter<'_> {
         }
         self.data.file.monitor().count(|work| work.records_written += chunk.records);
         chunk.clear();
-        Ok(())
+        // A run that needs no merge would report no progress otherwise.
+        self.data.file.monitor().tick()
     }
 }
 

@@ -110,7 +110,7 @@ impl<K: SortKeys> Source for CheckedMerge<'_, K> {
             return Ok(());
         }
         let (cursors, merges) = (self.undo(chunk)?, &self.merges);
-        // Two such merges may run at once. The relay has seen the end of its source, and takes no other.
+        // Other ranges may be merging too. The relay has seen the end of its source, and takes no other.
         let (method, memory) = (merges.order.method(), merges.java_memory / 2);
         self.source = merges.merge_by(&method, cursors, memory, Ok)?;
         self.check = None;

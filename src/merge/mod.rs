@@ -46,7 +46,7 @@ impl Merges {
             return relay(sources.remove(0));
         }
         let method = self.order.method();
-        // A code can name only so many inputs, and a reducer may hold more tiny segments than that.
+        // A code can name only so many inputs, and a large memory may take more runs than that.
         if sources.len() > code::TAGS && !matches!(method, Method::Java) {
             let later = self.merge(sources.split_off(sources.len() / 2))?;
             sources = vec![self.merge(sources)?, later];

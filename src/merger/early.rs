@@ -25,8 +25,9 @@ impl Merger {
                 EarlyMerge::Spilled(spilled) => self.merge_spilled(spilled),
             });
             if let Err(failure) = merged {
+                let reported = self.java.report_failure(&failure);
                 self.fail(failure);
-                break;
+                return reported;
             }
             self.task().workers.signal();
         }

@@ -17,16 +17,21 @@ pub const CHUNK: usize = 128 << 10;
 const MERGED_AHEAD: usize = 8;
 
 impl Merger {
+    /// Once all segments are committed, waits a while for the early merges, and returns whether they are over.
+    pub fn await_early_merges(&self) -> Result<bool> {
+        self.with_segments(|segments| segments.is_complete = true)?;
+        self.wait_briefly(|segments| segments.is_merging)
+    }
+
     /// Starts the last merge, once all segments are committed, and returns the size of its records.
     pub fn begin_merge(&self) -> Result<u64> {
-        self.with_segments(|segments| segments.is_complete = true)?;
-        while !self.wait_briefly(|segments| segments.is_merging)? {}
+        while !self.await_early_merges()? {}
         self.with_segments(|segments| {
             let runs = segments.held.iter().chain(&segments.spilled);
             if runs.map(|records| records.run.raw_size()).sum::<u64>() < WORTH_A_GUESS as u64 {
                 segments.sample = Sample::default();
             }
-            segments.check()
+            segments.failure.take().map_or(Ok(()), Err)
         })??;
         self.infer_order()?;
         let runs = self.last_runs()?;

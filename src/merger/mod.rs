@@ -83,8 +83,7 @@ impl Merger {
     }
 
     /// Finds a place for a segment with `size` bytes of records, and returns a number for `receive`. Returns
-    /// `None` if the memory stays full for a while; `await_room` then tells when to ask again. The failure
-    /// of an early merge comes out here, or else out of `begin_merge`.
+    /// `None` if the memory stays full for a while; `await_room` then tells when to ask again.
     pub fn reserve(&self, size: u64) -> Result<Option<u64>> {
         self.wait_briefly(|segments| segments.place(size).is_none())?;
         let Some((number, memory, chunk)) =
@@ -135,11 +134,10 @@ impl Merger {
         large_values.iter().for_each(|&number| self.store.large_values.discard(number));
     }
 
-    /// Keeps the failure of an early merge for the next caller that can report it.
+    /// Keeps the failure of an early merge for `begin_merge`.
     fn fail(&self, failure: Error) {
         if let Some(segments) = &mut *lock(&self.segments) {
             (segments.failure, segments.is_merging) = (Some(failure), false);
-            segments.has_failed = true;
         }
     }
 

@@ -53,8 +53,7 @@ pub struct Segments {
     pub is_merging: bool,
     /// Whether the last merge is waiting to begin.
     pub is_complete: bool,
-    pub has_failed: bool,
-    /// The cause of that, until it has been reported.
+    /// Of an early merge, after which no other begins.
     pub failure: Option<Error>,
     pub sample: Sample,
 }
@@ -72,7 +71,6 @@ impl Segments {
             due: VecDeque::new(),
             is_merging: false,
             is_complete: false,
-            has_failed: false,
             failure: None,
             sample: Sample::default(),
         }
@@ -95,15 +93,8 @@ impl Segments {
         self.is_merging && self.schedule.is_full(self.usage())
     }
 
-    /// Fails if an early merge has.
-    pub fn check(&mut self) -> Result<()> {
-        if self.has_failed { Err(self.failure.take().unwrap_or(Error::Closed)) } else { Ok(()) }
-    }
-
     /// Returns the segment's number, which is never 0, its memory if it is to be held, and its chunks' size.
     pub fn reserve(&mut self, size: u64) -> Result<Option<(u64, Option<Reservation>, usize)>> {
-        // Only one fetcher gets the failure. The others go on, so that none reports a lesser one first.
-        self.failure.take().map_or(Ok(()), Err)?;
         let Some(place) = self.place(size) else { return Ok(None) };
         let memory = match place {
             Place::Native => Some(self.account.reserve(Holding::Native, size as usize)?),
@@ -151,7 +142,7 @@ impl Segments {
     }
 
     pub fn has_merge_due(&self) -> bool {
-        !self.has_failed && (!self.due.is_empty() || self.spilled_to_merge() > 0)
+        self.failure.is_none() && (!self.due.is_empty() || self.spilled_to_merge() > 0)
     }
 
     /// Once there is none, the job that has asked must end.

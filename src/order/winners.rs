@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::task::Keys;
 use crate::task::lock;
 
-/// Tells Java's merges apart. When a guess fails, two threads may each begin one.
+/// Tells Java's merges apart. When a guess fails, several threads may each begin one.
 #[derive(Default)]
 pub struct MergeNumbers(Mutex<Vec<usize>>);
 

@@ -1,4 +1,5 @@
-//! Divides the memory bound. No part depends on the number of workers, and so no result does.
+//! Divides the memory bound. No size of a buffer or a run depends on the number of workers, and so no
+//! result does.
 
 use crate::runs::MergeLimits;
 use crate::task::{Combine, OrderSource, Settings};
@@ -11,7 +12,9 @@ pub const MIN_BUFFER: usize = 64 << 10;
 const SCRATCH_CHUNKS: usize = 4;
 /// In chunks: two sorts' scratch, the pipes, the writers' staging, and the combiner's batches.
 const OVERHEAD_CHUNKS: usize = 24;
-/// In chunks: the part of that which only a second buffer or the job's combiner needs.
+/// In chunks: what each further thread that sorts and writes takes beyond the bound.
+const LANE_CHUNKS: usize = 8;
+/// In chunks: the part of the overhead which only a second buffer or the job's combiner needs.
 const LATER_OVERHEAD_CHUNKS: usize = 8;
 /// More keys at once would save the job's comparator little.
 const MAX_JAVA: usize = 16 << 20;
@@ -37,7 +40,7 @@ pub struct Budget {
     /// No larger batch goes through the pipe.
     pub piped_batch: usize,
     pub scratch: usize,
-    /// For keys on their way through the job's comparator.
+    /// For keys on their way through the job's comparator. Each of several threads takes half of it.
     pub java: usize,
     /// That memory, if it is needed, with the scratch and the pipes.
     pub overhead: usize,
@@ -92,12 +95,14 @@ impl Budget {
         let has_combiner = settings.combine == Combine::Java;
         let is_serial = has_combiner || settings.order_source == OrderSource::Java;
         let ranges = later_buffer.max(loan / 2) / (RANGE_CHUNKS * chunk);
+        let most_ranges = if is_serial { 1 } else { ranges.clamp(1, Settings::MOST_RANGES) };
+        let further_lanes = most_ranges.min(settings.workers + 1).saturating_sub(2);
         Self {
             chunk,
             piped_batch: chunk_for(settings.memory),
             scratch: SCRATCH_CHUNKS * chunk,
-            java,
-            overhead,
+            java: 2 * java / (2 + further_lanes),
+            overhead: overhead + further_lanes * LANE_CHUNKS * chunk,
             working,
             first_round_extra: if has_combiner { 0 } else { LATER_OVERHEAD_CHUNKS * chunk },
             first_buffer,
@@ -105,7 +110,7 @@ impl Budget {
             loan,
             held_chunk,
             framework_spill,
-            most_ranges: if is_serial { 1 } else { ranges.clamp(1, Settings::MOST_RANGES) },
+            most_ranges,
             merge_runs: sizes.merge_factor.max(WIDE_MERGE),
         }
     }

@@ -63,10 +63,13 @@ impl Round {
 
     /// Writes its runs as they are, unless a combiner must see them. Merging them would only add a pass.
     pub fn spill_runs(&mut self, context: &Context, lanes: usize) -> Result<RangeRuns> {
-        if context.settings.combine != Combine::None || self.runs.is_empty() {
+        if context.settings.combine != Combine::None {
             return Ok(RangeRuns::new(context));
         }
         let (store, size) = (&context.store, self.runs.held_size());
+        if size == 0 {
+            return Ok(mem::replace(&mut self.runs, RangeRuns::new(context)));
+        }
         let spill = store.spills.begin(size as u64)?;
         let write = |run: Run| {
             let size = run.raw_size();

@@ -9,7 +9,7 @@ use crate::task::HeldBytes;
 /// A sink until it is full, and then a source.
 pub struct HeldRun {
     pub bytes: HeldBytes,
-    /// The length and the number of records of each that has not been read.
+    /// The length and the number of records of each chunk that has not been read.
     chunks: VecDeque<(u32, u32)>,
     largest_chunk: usize,
     raw_size: u64,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Keys, Worker};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
 
 /// All of it. Each part of the engine gets only the trait that it needs.
@@ -44,6 +44,9 @@ pub trait Progress: Send + Sync {
 
     /// Fails if the calling thread should stop waiting. Waiting is not progress.
     fn check_interrupt(&self) -> Result<()>;
+
+    /// Hears of a failure in the background, for which no call may be waiting for a long time.
+    fn report_failure(&self, failure: &Error) -> Result<()>;
 }
 
 #[derive(Clone, Copy)]

@@ -114,8 +114,10 @@ impl Loan {
 impl Cover {
     /// Lets go of the pieces that `size` does not need.
     pub fn shrink_to(&mut self, size: usize) {
-        while self.size >= size + LEAST_COVER || (size == 0 && self.size > 0) {
-            self.size -= self.pieces.pop().map_or(0, |span| span.bytes.len());
+        while let Some(span) =
+            self.pieces.pop_if(|last| self.size - last.bytes.len() + LEAST_COVER > size)
+        {
+            self.size -= span.bytes.len();
         }
     }
 }

@@ -187,3 +187,22 @@ fn a_task_that_fails_to_open_holds_nothing() {
         assert!(java.files().is_empty());
     }
 }
+
+#[test]
+fn java_hears_of_an_early_merges_failure_without_another_call() {
+    let mut job = plain_job(Order::Text, 4000);
+    job.java_mut().hook =
+        Arc::new(
+            |call| {
+                if call == Call::Combine { Err(Error::Java("mine".into())) } else { Ok(()) }
+            },
+        );
+    let mut reduce = Reduce::of(job, 8);
+    (reduce.config.combine, reduce.stock.heap) = (Combine::Java, 120_000);
+    let shuffle = reduce.open().unwrap();
+    reduce.fetch_all(&shuffle).unwrap();
+    while !shuffle.await_early_merges().unwrap() {}
+    assert_eq!(reduce.java.failure.get().unwrap(), "mine");
+    assert_eq!(reduce.merge(&shuffle).unwrap_err().to_string(), "mine");
+    reduce.close(&shuffle);
+}

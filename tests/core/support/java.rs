@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use spillway::testing::{
@@ -64,6 +64,8 @@ pub struct TestJava {
     /// The place in `REVISIONS` of the last guess, if there has been one.
     pub guess: Mutex<Option<usize>>,
     pub workers_started: AtomicUsize,
+    /// The first one in the background.
+    pub failure: OnceLock<String>,
     workers: Mutex<Vec<JoinHandle<()>>>,
     merges: Mutex<HashMap<usize, Windows>>,
 }
@@ -87,6 +89,7 @@ impl TestJava {
             most_borrowed: AtomicUsize::new(0),
             guess: Mutex::default(),
             workers_started: AtomicUsize::new(0),
+            failure: OnceLock::new(),
             workers: Mutex::default(),
             merges: Mutex::default(),
         }
@@ -192,6 +195,11 @@ impl Progress for TestJava {
         drop(total);
         (self.hook)(Call::Report)?;
         self.check_interrupt()
+    }
+
+    fn report_failure(&self, failure: &Error) -> Result<()> {
+        self.failure.get_or_init(|| failure.to_string());
+        Ok(())
     }
 
     fn check_interrupt(&self) -> Result<()> {

@@ -29,7 +29,7 @@ public class SpillwayShuffle<K, V> extends Shuffle<K, V> {
   @SuppressWarnings("rawtypes")
   protected MergeManager<K, V> createMergeManager(ShuffleConsumerPlugin.Context context) {
     try {
-      manager = NativeMergeManager.open(context);
+      manager = NativeMergeManager.open(context, this);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure.getMessage(), failure);
     }

@@ -197,7 +197,40 @@ class ShuffleFaultTest {
   }
 
   @Test
-  void anExceptionInAnEarlyMergeFailsTheReducerAndLeavesNothing() throws Exception {
+  void anInterruptEndsTheWaitForAnEarlyMerge() throws Exception {
+    try (MapOutputs maps =
+        new MapOutputs(Comparators.Hooked.job(() -> {}))
+            .add(2, 100, Awkward::text)
+            .repeatUpTo(50)) {
+      long size = maps.files.stream().mapToLong(file -> file.toFile().length()).sum();
+      // All segments fit, and four fifths of them start a merge.
+      String memory = "" + (long) (1.2 * size / 0.7);
+      Thread reducer = Thread.currentThread();
+      Comparators.Hooked.hook =
+          () -> {
+            while (!Arrays.toString(reducer.getStackTrace()).contains("awaitEarlyMerges")) {
+              Thread.yield();
+            }
+            reducer.interrupt();
+            while (!Thread.currentThread().isInterrupted()) {
+              LockSupport.park();
+            }
+            throw new IllegalStateException("the task has been closed");
+          };
+      try (ReduceTaskRig rig =
+          new ReduceTaskRig(maps, MRJobConfig.REDUCE_MEMORY_TOTAL_BYTES, memory)) {
+        Throwable failure =
+            assertThrows(IOException.class, () -> rig.shuffle(ReduceTaskRig.SPILLWAY));
+        assertEquals(InterruptedException.class, failure.getCause().getClass());
+        assertEquals(Collections.emptyList(), rig.files());
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anExceptionInAnEarlyMergeFailsTheReducerAndLeavesNothing(boolean awaitsAMap)
+      throws Exception {
     try (MapOutputs maps =
             new MapOutputs(Comparators.Hooked.job(() -> {}))
                 .add(2, 1000, Awkward::text)
@@ -210,6 +243,7 @@ class ShuffleFaultTest {
             throw thrown;
           };
       rig.server = new ShuffleServer(maps, 1);
+      rig.job.setNumMapTasks(awaitsAMap ? 51 : 50);
       assertSame(
           thrown,
           assertThrows(IOException.class, () -> rig.shuffle(ReduceTaskRig.SPILLWAY)).getCause());

@@ -30,7 +30,6 @@ public final class JavaOrder {
    */
   public JavaOrder(RawComparator<?> comparator, Ticker ticker, boolean runsAreSorted) {
     this.comparator = comparator;
-
     this.ticker = ticker;
     this.runsAreSorted = runsAreSorted;
   }

@@ -10,7 +10,7 @@ public final class Merger {
 
   private final JavaSide java;
   private final long handle;
-  private volatile MergedRecords records;
+  private MergedRecords records;
 
   public Merger(NativeConfig config, JavaSide java) throws IOException {
     this.java = java;
@@ -46,10 +46,18 @@ public final class Merger {
 
   /** Merges the committed segments. {@link RecordInput} explains the arguments. */
   public MergedRecords merge(boolean keysStartArrays, boolean valuesStartArrays)
-      throws IOException {
+      throws IOException, InterruptedException {
     long start = System.nanoTime();
+    while (!Native.awaitEarlyMerges(handle)) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
     MergedRecords merged = new MergedRecords(handle, java, keysStartArrays, valuesStartArrays);
-    records = merged;
+    // A close on another thread either finds the records, or is over before they are read.
+    synchronized (this) {
+      records = merged;
+    }
     java.monitor.times.waitedSince(start);
     return merged;
   }

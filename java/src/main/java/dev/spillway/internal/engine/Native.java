@@ -51,6 +51,8 @@ final class Native {
 
   static native void abort(long shuffle, long segment);
 
+  static native boolean awaitEarlyMerges(long shuffle) throws IOException;
+
   static native long beginMerge(long shuffle) throws IOException;
 
   /**

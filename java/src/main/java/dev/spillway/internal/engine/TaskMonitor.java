@@ -50,6 +50,12 @@ final class TaskMonitor implements Ticker {
     }
   }
 
+  void reportFailure(Throwable failure) {
+    if (!cancelled) {
+      task.fail(failure);
+    }
+  }
+
   /** Takes the work done since the last report: bytes, records, nanoseconds, and a share. */
   void report(
       long read,

@@ -14,6 +14,9 @@ public interface TaskStatus {
 
   void progress();
 
+  /** Ends a reducer whose merge has failed in the background. */
+  void fail(Throwable failure);
+
   /** Counts the records that were spilled, and those that went into and came out of native sums. */
   void countRecords(long spilled, long summed, long sums);
 

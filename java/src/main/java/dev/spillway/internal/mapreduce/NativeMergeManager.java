@@ -15,6 +15,7 @@ import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin.Context;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.task.reduce.ExceptionReporter;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
 import org.apache.hadoop.mapreduce.task.reduce.MapOutput;
 import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
@@ -57,9 +58,10 @@ public final class NativeMergeManager<K, V> implements MergeManager<K, V> {
   }
 
   /** Returns null if the task must fall back. */
-  public static <K, V> NativeMergeManager<K, V> open(Context<?, ?> context) throws IOException {
+  public static <K, V> NativeMergeManager<K, V> open(
+      Context<?, ?> context, ExceptionReporter shuffle) throws IOException {
     TaskPlan plan = new TaskPlan(context.getJobConf(), TaskType.REDUCE);
-    TaskContext task = TaskContext.of(plan, context);
+    TaskContext task = TaskContext.of(plan, context, shuffle);
     if (task.loadOrExplain("merge") != null) {
       task.count("FALLBACK_REDUCES");
       return null;
@@ -95,7 +97,7 @@ public final class NativeMergeManager<K, V> implements MergeManager<K, V> {
   }
 
   @Override
-  public RawKeyValueIterator close() throws IOException {
+  public RawKeyValueIterator close() throws IOException, InterruptedException {
     isFetching = false;
     return ReducerInput.of(merger, job);
   }

@@ -18,7 +18,8 @@ final class ReducerInput extends RawRecords {
     this.records = records;
   }
 
-  static RawKeyValueIterator of(Merger merger, JobConf job) throws IOException {
+  static RawKeyValueIterator of(Merger merger, JobConf job)
+      throws IOException, InterruptedException {
     boolean isOldApi = !job.getUseNewReducer();
     boolean groups = job.get(MRJobConfig.GROUP_COMPARATOR_CLASS) != null;
     return new ReducerInput(merger.merge(isOldApi || groups, isOldApi));

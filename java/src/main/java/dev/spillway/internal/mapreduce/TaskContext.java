@@ -14,6 +14,7 @@ import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.mapreduce.task.reduce.ExceptionReporter;
 import org.apache.hadoop.util.Progress;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,9 @@ public final class TaskContext implements TaskStatus {
   final Progress sortPhase;
 
   private final TaskPlan plan;
+
+  /** Null in a map task. */
+  private ExceptionReporter shuffle;
 
   /** Null until the task is known to run natively. */
   private Counter spilledRecords;
@@ -54,10 +58,14 @@ public final class TaskContext implements TaskStatus {
         plan, map.getTaskID(), map.getMapOutputFile(), context.getReporter(), map.getSortPhase());
   }
 
-  static TaskContext of(TaskPlan plan, ShuffleConsumerPlugin.Context<?, ?> context) {
+  static TaskContext of(
+      TaskPlan plan, ShuffleConsumerPlugin.Context<?, ?> context, ExceptionReporter shuffle) {
     TaskAttemptID id = TaskAttemptID.downgrade(context.getReduceId());
-    return new TaskContext(
-        plan, id, context.getMapOutputFile(), context.getReporter(), context.getMergePhase());
+    TaskContext task =
+        new TaskContext(
+            plan, id, context.getMapOutputFile(), context.getReporter(), context.getMergePhase());
+    task.shuffle = shuffle;
+    return task;
   }
 
   /**
@@ -120,6 +128,11 @@ public final class TaskContext implements TaskStatus {
   @Override
   public void progress() {
     reporter.progress();
+  }
+
+  @Override
+  public void fail(Throwable failure) {
+    shuffle.reportException(failure);
   }
 
   /** Several threads report, and a task's counters take no lock. */
