@@ -16,6 +16,7 @@ import org.apache.hadoop.examples.WordCount;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.Mapper;
@@ -78,10 +79,32 @@ enum JobWorkload {
       job.setReducerClass(Sessions.class);
       job.setOutputValueClass(LongWritable.class);
     }
+  },
+
+  LARGE_KEYS(LargeKeys.COUNT) {
+    @Override
+    Supplier<String> lines(SplittableRandom random) {
+      String text = LargeKeys.text(random);
+      return () -> {
+        int start = LargeKeys.drawStart(random);
+        return text.substring(start, start + LargeKeys.KEY_BYTES);
+      };
+    }
+
+    @Override
+    void describe(Job job) {
+      job.setMapperClass(WholeLines.class);
+      job.setSortComparatorClass(LargeKeys.OwnOrder.class);
+      job.setOutputValueClass(NullWritable.class);
+    }
   };
 
   static final int MAPS = 16;
-  static final List<String> NAMES = Arrays.asList("job-sort", "job-words", "job-sessions");
+  static final List<String> NAMES =
+      Arrays.asList("job-sort", "job-words", "job-sessions", "job-large-keys");
+
+  /** The jobs whose geometric mean is the headline. */
+  static final List<String> HEADLINE = NAMES.subList(0, LARGE_KEYS.ordinal());
 
   private static final int SORT_KEY = 10;
   private static final long SESSION_GAP = 30 * 60_000;
@@ -123,6 +146,14 @@ enum JobWorkload {
       key.set(line.getBytes(), 0, SORT_KEY);
       value.set(line.getBytes(), SORT_KEY, line.getLength() - SORT_KEY);
       context.write(key, value);
+    }
+  }
+
+  public static final class WholeLines extends Mapper<Object, Text, Text, NullWritable> {
+    @Override
+    protected void map(Object offset, Text line, Context context)
+        throws IOException, InterruptedException {
+      context.write(line, NullWritable.get());
     }
   }
 

@@ -33,10 +33,14 @@ final class ReduceWorkload {
             "urls",
             "custom-raw",
             "custom-object",
-            "custom-java")) {
+            "custom-java",
+            "cell-key",
+            "sized-parts",
+            "large-keys")) {
       ALL.put("reduce-" + name, new ReduceWorkload(name, USUAL_MAPS));
     }
     ALL.put("reduce-small", new ReduceWorkload("small", 8));
+    ALL.put("reduce-tiny-task", new ReduceWorkload("tiny-task", 4));
     ALL.put("reduce-many", new ReduceWorkload("tera", 1000));
     ALL.put("reduce-10x", new ReduceWorkload("tera-10x", USUAL_MAPS));
   }

@@ -1,5 +1,6 @@
 package dev.spillway.bench;
 
+import dev.spillway.rig.GroupThenRest;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.OwnSum;
 import java.nio.ByteBuffer;
@@ -22,6 +23,7 @@ import org.apache.avro.mapred.AvroKey;
 import org.apache.avro.util.Utf8;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hive.ql.io.HiveKey;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -57,6 +59,7 @@ final class Workloads {
     ALL.put("urls", () -> texts(5 * MILLION, Workloads::urls, LongWritable.class));
     ALL.put("tera-lz4", () -> compressed("Lz4Codec"));
     ALL.put("small", () -> new Tera(10_000, 8));
+    ALL.put("tiny-task", () -> new Tera(100, 8));
     ALL.put("custom-raw", Workloads::customRaw);
     ALL.put("custom-object", () -> custom(4 * MILLION));
     ALL.put("custom-layout", () -> customRaw().with("spillway.key.layout", NameAndTime.LAYOUT));
@@ -69,6 +72,9 @@ final class Workloads {
     ALL.put("hbase-row", Workloads::hbaseRow);
     ALL.put("streaming", Workloads::streaming);
     ALL.put("avro", Workloads::avro);
+    ALL.put("cell-key", Cells::new);
+    ALL.put("sized-parts", Workloads::sizedParts);
+    ALL.put("tagged-tuple", TaggedTuple::workload);
 
     ALL.put(
         "sorted",
@@ -83,6 +89,7 @@ final class Workloads {
     ALL.put("all-equal", () -> shape().leading((record, records, random) -> 0, false));
     ALL.put("all-distinct", Workloads::allDistinct);
     ALL.put("long-keys", () -> new Tera(200_000, 64).sizes(1014, 8));
+    ALL.put("large-keys", LargeKeys::new);
     ALL.put("large-values", () -> new Tera(3000, 64).sizes(0, 100_000));
     ALL.put("one-partition", () -> new Tera(2 * MILLION, 1));
     ALL.put(
@@ -254,6 +261,28 @@ final class Workloads {
         ImmutableBytesWritable::new,
         (key, bytes, start, length, number) -> key.set(bytes, start, length),
         LongWritable.class);
+  }
+
+  /** The group is a word, and the rest a time and another word. */
+  private static Workload sizedParts() {
+    return new Strings<BytesWritable>(
+            3 * MILLION,
+            16,
+            random -> {
+              Vocabulary groups = new Vocabulary(10_000, random);
+              Supplier<String> rests =
+                  named((word, number) -> bigEndian(1_700_000_000_000L + number) + word)
+                      .apply(random);
+              return () -> {
+                String group = groups.uniform(random);
+                return bigEndian(group.length()).substring(Integer.BYTES) + group + rests.get();
+              };
+            },
+            BytesWritable.class,
+            BytesWritable::new,
+            (key, bytes, start, length, number) -> key.set(bytes, start, length),
+            LongWritable.class)
+        .with(MRJobConfig.KEY_COMPARATOR, GroupThenRest.class.getName());
   }
 
   private static Workload streaming() {
