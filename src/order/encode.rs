@@ -1,7 +1,10 @@
 //! Builds the sort key of a key, field by field.
 
+use byteorder::{BE, ByteOrder};
+
 use super::cell;
 use super::field::{Field, Kind, MAX_RANKED};
+use super::parts::PartLengths;
 use super::sort_key::{
     invert, order_as_utf16, push_double, push_float, push_integer, push_modified_utf8,
     push_short_string, push_string,
@@ -37,9 +40,8 @@ impl Field {
         };
         // Growing later would abort the JVM where this fails.
         reserve(out, MAX_GROWTH * parts * key.len())?;
-        Ok(Encoder { rest: key, out, items_left: key.len() + 1024, flag: false }
-            .field(self)
-            .is_some())
+        let (items_left, lengths) = (key.len() + 1024, PartLengths::default());
+        Ok(Encoder { rest: key, out, items_left, flag: false, lengths }.field(self).is_some())
     }
 }
 
@@ -50,6 +52,7 @@ struct Encoder<'a> {
     items_left: usize,
     /// The last flag that has no condition itself.
     flag: bool,
+    lengths: PartLengths,
 }
 
 impl<'a> Encoder<'a> {
@@ -119,6 +122,17 @@ impl<'a> Encoder<'a> {
             Kind::AvroBytes => {
                 let len = self.zigzag()?;
                 self.string(len)?;
+            }
+            Kind::PartLength { width, is_end } => {
+                let number = match *width {
+                    Some(width) => BE::read_uint(self.take(width)?, width) as i64,
+                    None => self.vint()?,
+                };
+                self.lengths.give(number, *is_end)?;
+            }
+            Kind::Part => {
+                let len = self.lengths.take()?;
+                self.string(len.into())?;
             }
             Kind::Utf => {
                 let len = u16::from_be_bytes(self.array()?);

@@ -37,6 +37,8 @@ mod code {
     pub const PIG: usize = 20;
     pub const CELL: usize = 21;
     pub const PIG_DOUBLE: usize = 22;
+    pub const PART_LENGTH: usize = 23;
+    pub const PART: usize = 24;
 }
 
 /// Encoding recurses through containers, so their nesting is bounded.
@@ -75,6 +77,14 @@ pub(super) enum Kind {
     /// The rest of the key, less a header of this many bytes.
     Tail(usize),
     TailAfterVint,
+    /// The length of a later part, or where it ends. It does not count itself.
+    PartLength {
+        /// The bytes of an unsigned integer; `None` for a vint.
+        width: Option<usize>,
+        is_end: bool,
+    },
+    /// Bytes whose length an earlier field has given.
+    Part,
     AvroLong,
     AvroFloat,
     AvroDouble,
@@ -128,6 +138,11 @@ impl Words<'_> {
             code::UTF => Kind::Utf,
             code::TAIL => Kind::Tail(self.number()?),
             code::TAIL_AFTER_VINT => Kind::TailAfterVint,
+            code::PART_LENGTH => Kind::PartLength {
+                width: Some(self.number().filter(|&width| width <= 8)?).filter(|&width| width > 0),
+                is_end: self.number()? != 0,
+            },
+            code::PART => Kind::Part,
             code::AVRO_LONG => Kind::AvroLong,
             code::AVRO_FLOAT => Kind::AvroFloat,
             code::AVRO_DOUBLE => Kind::AvroDouble,

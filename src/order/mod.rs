@@ -8,6 +8,7 @@ mod evidence;
 mod field;
 mod flat;
 mod method;
+mod parts;
 mod pig;
 pub mod prefix;
 mod sample;
