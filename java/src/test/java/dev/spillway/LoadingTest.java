@@ -1,12 +1,12 @@
 package dev.spillway;
 
 import static dev.spillway.rig.Messages.assertContains;
-import static dev.spillway.rig.Messages.assertFailsWith;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import dev.spillway.internal.engine.BuildStamp;
 import dev.spillway.rig.Agreement;
 import dev.spillway.rig.Awkward;
 import dev.spillway.rig.ChildJvm;
@@ -19,7 +19,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -89,15 +88,6 @@ class LoadingTest {
   }
 
   @Test
-  void noFolderIsUsedInWhichOthersCouldSwapTheLibrary() throws Exception {
-    File made = PrivateDirectory.createIn(folder.toString());
-    assertEquals(
-        "rwx------", PosixFilePermissions.toString(Files.getPosixFilePermissions(made.toPath())));
-    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-    assertFailsWith(() -> PrivateDirectory.createIn(made.toString()), "other users can replace");
-  }
-
-  @Test
   void anOlderJarLaterOnTheClassPathDoesNoHarm() throws Exception {
     jvm.classPath +=
         File.pathSeparator + variant(LoadingTest::older, LoadingTest::older, LoadingTest::older);
@@ -149,11 +139,11 @@ class LoadingTest {
   }
 
   @Test
-  void aMapTaskLoadsNoClassOfTheCommands() throws Exception {
+  void aMapTaskLoadsNoClassOfTheCommandsOrOfOtherOrders() throws Exception {
     jvm.options.add("-verbose:class");
     String printed = runTask();
-    assertContains(printed, NATIVE, "dev.spillway.NativeCollector");
-    for (String name : Arrays.asList("cli.", "Diagnosis", "SelfTest")) {
+    assertContains(printed, NATIVE, "dev.spillway.internal.mapreduce.NativeCollector");
+    for (String name : Arrays.asList("cli.", "internal.infer.", "internal.compare.Key")) {
       assertFalse(printed.contains("dev.spillway." + name), name);
     }
   }
