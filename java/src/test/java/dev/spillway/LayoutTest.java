@@ -117,6 +117,10 @@ class LayoutTest {
         "int:if",
         "int:utf16",
         "int:0",
+        "part",
+        "text:length",
+        "int:end:desc",
+        "int:length:end",
         "int:desc:skip"
       })
   void aTypoFailsInitAndDoesNotFallBack(String field) throws Exception {

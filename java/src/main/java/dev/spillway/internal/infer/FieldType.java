@@ -16,6 +16,8 @@ enum FieldType {
   BYTES,
   BYTES_UTF16,
   UTF,
+  PART,
+  PART_UTF16,
   TAIL;
 
   /** Its name in a layout, for values of {@code width} bytes. */
@@ -108,7 +110,7 @@ enum FieldType {
       return 0;
     }
     // In UTF-16 the characters from U+E000 to U+FFFF follow those that take surrogates.
-    boolean isUtf16 = this == TEXT_UTF16 || this == BYTES_UTF16;
+    boolean isUtf16 = this == TEXT_UTF16 || this == BYTES_UTF16 || this == PART_UTF16;
     return isUtf16 && (value == 0xee || value == 0xef) ? value + 0x100 : value;
   }
 }

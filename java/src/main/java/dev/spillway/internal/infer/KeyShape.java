@@ -39,7 +39,15 @@ final class KeyShape {
     for (int unwatched = 1; unwatched <= MOST_UNWATCHED && !fits; unwatched++) {
       fits = shape.search(unwatched, false);
     }
-    return shape.layout;
+    if (fits) {
+      return shape.layout;
+    }
+    SampledKey[] opened = new SampledKey[keys.length];
+    for (int key = 0; key < keys.length; key++) {
+      opened[key] = keys[key].withOpenBlocks();
+    }
+    KeyShape inBlocks = new KeyShape(opened, answers);
+    return inBlocks.search(0, false) || inBlocks.search(0, true) ? inBlocks.layout : null;
   }
 
   private boolean search(int unwatched, boolean withTail) {
@@ -84,7 +92,10 @@ final class KeyShape {
       return false;
     }
     unwatchedLeft -= unwatched;
-    for (SampledField field : next.candidates()) {
+    List<SampledField> candidates =
+        condition == null ? PartLength.partsAt(keys, starts, fields) : new ArrayList<>();
+    candidates.addAll(next.candidates());
+    for (SampledField field : candidates) {
       fields.add(field);
       if (parseRest(field.ends)
           || (condition == null ? parseAsFlag(field) : parseNext(field.ends, condition))) {

@@ -47,7 +47,13 @@ final class NextField {
   List<SampledField> candidates() {
     if (isWatched()) {
       Call call = keys[watched].callAt(starts[watched]);
-      if (call != null && call != Call.NONE) {
+      if (call == Call.CONTENT) {
+        // Any bytes would pass for a number or an empty string, but few for a length that fits.
+        addStringsReadBy(Call.INT, Integer.BYTES);
+        addStringsReadBy(Call.SHORT, Short.BYTES);
+        addStringsReadBy(Call.BYTE, Byte.BYTES);
+        return strings;
+      } else if (call != null && call != Call.NONE) {
         addReadBy(call, keys[watched].widthOfCall(starts[watched]));
       }
     } else {
@@ -73,20 +79,26 @@ final class NextField {
       return;
     }
     FieldType[] types = typesOf(call, width);
+    addStringsReadBy(call, width);
     if (call == Call.BYTE) {
-      addString(call, width, FieldType.TEXT, FieldType.TEXT_UTF16);
       // A vint of one byte is in the order of a byte, but a varint is not.
       addIfLonger(parse(call, width, FieldType.VLONG), fixed);
       SampledField zigzag = parse(call, width, FieldType.ZIGZAG);
       if (zigzag != null && !addIfLonger(zigzag, fixed)) {
         types = new FieldType[] {FieldType.SIGNED, FieldType.ZIGZAG};
       }
+    }
+    numbers.add(fixed.withTypes(types));
+  }
+
+  private void addStringsReadBy(Call call, int width) {
+    if (call == Call.BYTE) {
+      addString(call, width, FieldType.TEXT, FieldType.TEXT_UTF16);
     } else if (call == Call.SHORT) {
       addString(call, width, FieldType.UTF);
     } else if (call == Call.INT) {
       addString(call, width, FieldType.BYTES, FieldType.BYTES_UTF16);
     }
-    numbers.add(fixed.withTypes(types));
   }
 
   private boolean addIfLonger(SampledField number, SampledField oneByte) {

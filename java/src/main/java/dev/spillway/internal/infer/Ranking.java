@@ -16,6 +16,9 @@ final class Ranking {
   /** In the order of writing; null for a field that does not count, or is not settled. */
   private final FieldOrder[] orders;
 
+  /** In the same order; null unless the field gives the length of a part. Those never count. */
+  private final PartLength[] lengths;
+
   /** The places of the fields that count, by rank. */
   private final List<Integer> ranked = new ArrayList<>();
 
@@ -23,6 +26,12 @@ final class Ranking {
     this.fields = fields;
     this.answers = answers;
     orders = new FieldOrder[fields.size()];
+    lengths = new PartLength[fields.size()];
+    for (SampledField field : fields) {
+      if (field.length != null) {
+        lengths[field.length.place] = field.length;
+      }
+    }
   }
 
   /** Returns null if no layout of these fields gives all the answers. */
@@ -50,10 +59,14 @@ final class Ranking {
     return true;
   }
 
+  private boolean mayRank(int place) {
+    return orders[place] == null && lengths[place] == null;
+  }
+
   private FieldOrder rankNext(List<Answer> open) {
     for (int place = 0; place < orders.length; place++) {
       FieldOrder order =
-          orders[place] == null ? FieldOrder.explaining(fields.get(place), open) : null;
+          mayRank(place) ? FieldOrder.explaining(fields.get(place), open) : null;
       if (order != null && order.direction != 0) {
         rankUnvaried(place);
         rank(place, order);
@@ -70,7 +83,7 @@ final class Ranking {
   private void rankUnvaried(int end) {
     for (int place = 0; place < end; place++) {
       SampledField field = fields.get(place);
-      FieldOrder order = orders[place] == null ? FieldOrder.explaining(field, answers) : null;
+      FieldOrder order = mayRank(place) ? FieldOrder.explaining(field, answers) : null;
       if (order != null && order.direction == 0) {
         rank(place, new FieldOrder(field, order.type, 1));
       }
@@ -102,10 +115,13 @@ final class Ranking {
     StringJoiner layout = new StringJoiner(",");
     for (int place = 0; place <= last; place++) {
       SampledField field = fields.get(place);
-      layout.add(
-          orders[place] == null
-              ? new FieldOrder(field, field.types[0], 0).toString()
-              : orders[place] + (hasRanks ? ":" + (ranked.indexOf(place) + 1) : ""));
+      if (lengths[place] != null) {
+        layout.add(lengths[place].toString());
+      } else if (orders[place] == null) {
+        layout.add(new FieldOrder(field, field.types[0], 0).toString());
+      } else {
+        layout.add(orders[place] + (hasRanks ? ":" + (ranked.indexOf(place) + 1) : ""));
+      }
     }
     return layout.toString();
   }

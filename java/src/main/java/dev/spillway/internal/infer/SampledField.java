@@ -12,6 +12,9 @@ final class SampledField {
   /** Null if all keys have the field. */
   final Condition condition;
 
+  /** Null unless an earlier field gives its length. */
+  final PartLength length;
+
   /** A field is written only after one value of a flag. */
   static final class Condition {
     final SampledField flag;
@@ -29,6 +32,11 @@ final class SampledField {
 
   SampledField(
       SampledKey[] keys, int[] starts, int[] ends, Condition condition, FieldType... types) {
+    this(keys, starts, ends, condition, null, types);
+  }
+
+  private SampledField(SampledKey[] keys, int[] starts, int[] ends, Condition condition, PartLength length, FieldType[] types) {
+    this.length = length;
     this.keys = keys;
     this.starts = starts;
     this.ends = ends;
@@ -45,8 +53,13 @@ final class SampledField {
     return new SampledField(keys, starts, ends, null, FieldType.TAIL);
   }
 
+  static SampledField part(SampledKey[] keys, int[] starts, int[] ends, PartLength length) {
+    FieldType[] types = {FieldType.PART, FieldType.PART_UTF16};
+    return new SampledField(keys, starts, ends, null, length, types);
+  }
+
   SampledField withTypes(FieldType... others) {
-    return new SampledField(keys, starts, ends, condition, others);
+    return new SampledField(keys, starts, ends, condition, length, others);
   }
 
   boolean isIn(int key) {
@@ -62,13 +75,17 @@ final class SampledField {
     return width;
   }
 
+  long valueIn(int key, FieldType type) {
+    return type.number(keys[key].bytes, starts[key], ends[key]);
+  }
+
   private byte firstByte(int key) {
     return keys[key].bytes[starts[key]];
   }
 
   /** Whether it is a byte that is 0 in some keys, and has one other value in the others. */
   boolean mayBeFlag() {
-    if (width() != 1) {
+    if (width() != 1 || length != null) {
       return false;
     }
     boolean hasZero = false;

@@ -1,5 +1,7 @@
 package dev.spillway.internal.infer;
 
+import java.util.Arrays;
+
 /** One of the job's keys, with the calls in which its {@code readFields} has taken its bytes. */
 final class SampledKey {
   /** A method of {@code DataInput}. */
@@ -12,6 +14,8 @@ final class SampledKey {
     FLOAT,
     DOUBLE,
     BLOCK,
+    /** Stands for each byte of a block that may hold several fields. */
+    CONTENT,
     /** Stands for the rest of a key, where reading has stopped. */
     NONE
   }
@@ -28,6 +32,20 @@ final class SampledKey {
 
   static SampledKey unwatched(byte[] bytes) {
     return new SampledKey(bytes, null);
+  }
+
+  /** The same key, for a comparator that looks inside what the key has read as one block. */
+  SampledKey withOpenBlocks() {
+    if (calls == null) {
+      return this;
+    }
+    Call[] opened = calls.clone();
+    for (int at = 0; at < calls.length; at++) {
+      if (calls[at] == Call.BLOCK) {
+        Arrays.fill(opened, at, at + widthOfCall(at), Call.CONTENT);
+      }
+    }
+    return new SampledKey(bytes, opened);
   }
 
   boolean isWatched() {
@@ -50,8 +68,11 @@ final class SampledKey {
 
   /** Whether {@code call} may have taken {@code width} bytes from {@code at} on. */
   boolean allows(Call call, int at, long width) {
-    return width > 0
-        && width <= bytes.length - at
-        && (calls == null || calls[at] == call && widthOfCall(at) == width);
+    if (width <= 0 || width > bytes.length - at) {
+      return false;
+    }
+    return calls == null
+        || calls[at] == call && widthOfCall(at) == width
+        || calls[at] == Call.CONTENT && calls[at + (int) width - 1] == Call.CONTENT;
   }
 }

@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Parses {@code spillway.key.layout}, such as {@code text,long:desc}. */
 public final class KeyLayout {
@@ -15,14 +17,28 @@ public final class KeyLayout {
 
   private static final String GRAMMAR =
       "the types are boolean, byte, short, int, long, float, double, vint, vlong, text, bytes, utf,"
-          + " fixed(N), zigzag and tail; each may have :asc, :desc or :skip, a rank such as :1, and"
-          + " after a boolean :if or :unless; text, bytes and tail may have :utf16";
+          + " fixed(N), zigzag, part and tail; each may have :asc, :desc or :skip, a rank such as :1,"
+          + " and after a boolean :if or :unless; text, bytes, part and tail may have :utf16; each"
+          + " part needs an earlier integer with :length or :end";
 
   private static final int UNRANKED = Integer.MAX_VALUE;
+
+  /** The types of big-endian integers, and their widths. */
+  private static final Map<String, Integer> INTEGERS = new HashMap<>();
+
+  static {
+    INTEGERS.put("byte", Byte.BYTES);
+    INTEGERS.put("short", Short.BYTES);
+    INTEGERS.put("int", Integer.BYTES);
+    INTEGERS.put("long", Long.BYTES);
+  }
 
   private final List<KeyField> fields = new ArrayList<>();
   private final List<Integer> ranks = new ArrayList<>();
   private boolean hasFlag;
+
+  /** The lengths that no part has taken yet. */
+  private int openLengths;
 
   private KeyLayout() {}
 
@@ -49,14 +65,19 @@ public final class KeyLayout {
 
   /** Takes a field's type and its modifiers, and returns whether they are valid. */
   private boolean add(String[] words) {
-    KeyField field = type(words[0]);
-    if (field == null) {
+    List<String> modifiers = new ArrayList<>(Arrays.asList(words).subList(1, words.length));
+    boolean isEnd = modifiers.remove("end");
+    boolean isLength = isEnd || modifiers.remove("length");
+    KeyField field = isLength ? partLength(words[0], isEnd) : type(words[0]);
+    openLengths += isLength ? 1 : words[0].equals("part") ? -1 : 0;
+    if (field == null || openLengths < 0) {
       return false;
     }
-    boolean hasDirection = false;
+    // A length does not count, and so takes no direction.
+    boolean hasDirection = isLength;
     boolean hasCondition = false;
     int rank = UNRANKED;
-    for (String word : Arrays.asList(words).subList(1, words.length)) {
+    for (String word : modifiers) {
       if (word.matches("asc|desc|skip") && !hasDirection) {
         hasDirection = true;
         field =
@@ -66,7 +87,7 @@ public final class KeyLayout {
       } else if (word.matches("if|unless") && hasFlag && !hasCondition) {
         hasCondition = true;
         field = field.presentIf(word.equals("if"));
-      } else if (word.equals("utf16") && words[0].matches("text|bytes|tail")) {
+      } else if (word.equals("utf16") && words[0].matches("text|bytes|part|tail")) {
         field = field.inUtf16Order();
       } else if (word.matches("[1-9][0-9]?") && rank == UNRANKED) {
         rank = Integer.parseInt(word);
@@ -98,18 +119,19 @@ public final class KeyLayout {
     return KeyField.ranked(fields, ranking);
   }
 
+  private static KeyField partLength(String type, boolean isEnd) {
+    // The width 0 stands for a vint.
+    int width = type.matches("vint|vlong") ? 0 : INTEGERS.getOrDefault(type, -1);
+    return width < 0 ? null : KeyField.of(KeyCodes.PART_LENGTH, width, isEnd ? 1 : 0);
+  }
+
   private static KeyField type(String name) {
+    if (INTEGERS.containsKey(name)) {
+      return KeyField.of(KeyCodes.SIGNED, INTEGERS.get(name));
+    }
     switch (name) {
       case "boolean":
         return KeyField.of(KeyCodes.FLAG);
-      case "byte":
-        return KeyField.of(KeyCodes.SIGNED, Byte.BYTES);
-      case "short":
-        return KeyField.of(KeyCodes.SIGNED, Short.BYTES);
-      case "int":
-        return KeyField.of(KeyCodes.SIGNED, Integer.BYTES);
-      case "long":
-        return KeyField.of(KeyCodes.SIGNED, Long.BYTES);
       case "float":
         return KeyField.of(KeyCodes.FLOAT);
       case "double":
@@ -125,6 +147,8 @@ public final class KeyLayout {
         return KeyField.of(KeyCodes.UTF);
       case "zigzag":
         return KeyField.of(KeyCodes.AVRO_LONG);
+      case "part":
+        return KeyField.of(KeyCodes.PART);
       case "tail":
         return KeyField.of(KeyCodes.TAIL, 0);
       default:
