@@ -142,6 +142,7 @@ impl<'a> Encoder<'a> {
                 }
             }
             Kind::Tail(header) => push_string(self.tail(*header)?, self.out),
+            Kind::LastTail => self.out.extend_from_slice(std::mem::take(&mut self.rest)),
             Kind::TailAfterVint => push_string(self.text_tail()?, self.out),
             Kind::Delimited(delimited) => delimited.encode(self.text_tail()?, self.out)?,
             Kind::Record(fields) => fields.iter().try_for_each(|field| self.field(field))?,

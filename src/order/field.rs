@@ -83,6 +83,8 @@ pub(super) enum Kind {
     /// The rest of the key, less a header of this many bytes.
     Tail(usize),
     TailAfterVint,
+    /// A tail that ascends and counts last. Nothing follows its sort key, so that needs no escapes.
+    LastTail,
     /// The length of a later part, or where it ends. It does not count itself.
     PartLength {
         /// The bytes of an unsigned integer; `None` for a vint.
@@ -112,8 +114,19 @@ pub(super) enum Kind {
 impl Field {
     pub fn parse(description: &[i32]) -> Option<Self> {
         let mut words = Words(description.iter());
-        let field = words.field(0)?;
+        let mut field = words.field(0)?;
+        field.find_last_tail();
         words.0.next().is_none().then(|| Self { flat: FlatKey::of(&field), ..field })
+    }
+
+    fn find_last_tail(&mut self) {
+        if let (Kind::Record(fields), false) = (&mut self.kind, self.descending)
+            && let [_, .., last] = &mut fields[..]
+            && matches!(last.kind, Kind::Tail(0))
+            && !last.descending
+        {
+            last.kind = Kind::LastTail;
+        }
     }
 }
 

@@ -16,6 +16,10 @@ pub const WORTH_A_GUESS: usize = 2 << 20;
 const BYTES_PER_KEY: usize = 32;
 const MOST_BYTES: usize = Sample::KEYS * BYTES_PER_KEY;
 
+/// Longer keys repay no guess. Checking one copies them to Java just as ordering them there does, and in a
+/// merge it copies each run's next key again for every chunk.
+const LONGEST_KEY: usize = 4 << 10;
+
 /// Keys are taken in so many stretches, at even distances. The first is at the start, where the sorted
 /// segments of all maps have similar keys.
 const STRETCHES: usize = 8;
@@ -92,7 +96,9 @@ impl Sample {
     }
 
     fn push(&mut self, key: &[u8], partition: Option<u32>) -> Result<()> {
-        if self.keys.len() < Self::KEYS && self.keys.bytes().len() + key.len() <= MOST_BYTES {
+        let has_room =
+            self.keys.len() < Self::KEYS && self.keys.bytes().len() + key.len() <= MOST_BYTES;
+        if has_room && key.len() <= LONGEST_KEY {
             self.keys.push(key)?;
             self.partitions.push(partition);
         }

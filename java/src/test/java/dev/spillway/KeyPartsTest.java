@@ -120,7 +120,7 @@ class KeyPartsTest {
     Function<Random, Object> cells = KeyPartsTest::awkwardCell;
     JobConf job = Outcome.job(CellKey.class, 1);
     assertEquals(
-        CELL, last(assertNativeReduce(job, Feed.of(60_000, 1, cells), Feed.of(50_000, 1, cells))));
+        CELL, last(assertNativeReduce(job, Feed.of(70_000, 1, cells), Feed.of(60_000, 1, cells))));
     Function<Random, Object> groups = KeyPartsTest::awkwardGroup;
     assertEquals(
         GROUP_THEN_REST,
@@ -159,7 +159,6 @@ class KeyPartsTest {
     NO_FAMILY((key, random) -> key.parts[1] = new byte[0]),
     NO_VISIBILITY((key, random) -> key.parts[3] = new byte[0]),
     ONLY_A_ROW((key, random) -> Arrays.fill(key.parts, 1, 4, new byte[0])),
-    NO_PARTS((key, random) -> Arrays.fill(key.parts, new byte[0])),
     EQUAL_LENGTHS((key, random) -> Arrays.setAll(key.parts, part -> letters(random, 2))),
     SHORT_PARTS(
         (key, random) -> Arrays.setAll(key.parts, part -> letters(random, random.nextInt(3)))),
@@ -186,6 +185,22 @@ class KeyPartsTest {
   void cellsThatVaryOnlyLater(AtFirst first) throws Exception {
     Feed feed = Feed.of(12_000, 2, first::draw).then(Feed.of(RECORDS, 2, KeyPartsTest::awkwardCell));
     assertEquals(CELL, last(assertNative(Outcome.job(CellKey.class, 2), feed)));
+  }
+
+  /** Four zeros can be read in too many ways, so this task may end in Java. */
+  @Test
+  void cellsThatHaveNoPartsAtFirstAreSortedAllTheSame() throws Exception {
+    Feed empty =
+        Feed.of(
+            12_000,
+            2,
+            random -> {
+              CellKey key = awkwardCell(random);
+              Arrays.fill(key.parts, new byte[0]);
+              return key;
+            });
+    Agreement.withStock(
+        Outcome.job(CellKey.class, 2), empty.then(Feed.of(RECORDS, 2, KeyPartsTest::awkwardCell)));
   }
 
   @ParameterizedTest

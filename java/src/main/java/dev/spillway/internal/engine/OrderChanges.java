@@ -48,7 +48,7 @@ final class OrderChanges {
         log.info(
             "Spillway infers no layout, and orders in Java: {}",
             shown.isEmpty()
-                ? "the task has too few keys to repay a guess"
+                ? "the task has too few keys, or too long ones, to repay a guess"
                 : "the comparator does not order the keys field by field");
         countJavaOrder();
       }
