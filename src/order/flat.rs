@@ -1,5 +1,5 @@
-//! Builds the sort key of the commonest keys, a row of integers and short strings, a word at a time
-//! and without walking a tree of fields. The result is what `encode.rs` builds.
+//! Builds the sort key of the commonest keys, a row of integers and short strings and perhaps a tail, a
+//! word at a time and without walking a tree of fields. The result is what `encode.rs` builds.
 
 use byteorder::{ByteOrder, LE};
 
@@ -9,12 +9,16 @@ use crate::memory::push_first;
 
 pub struct FlatKey {
     steps: Vec<Step>,
+    /// Whether the rest of the key follows them as it is.
+    has_tail: bool,
 }
 
 struct Step {
     is_string: bool,
     /// The size of a number, or of the length before a string.
     width: usize,
+    /// How much of a number counts: all of it, or nothing.
+    kept: usize,
     /// The bits to invert in each word.
     flip: u64,
     /// `HIGH_BITS` for a string that must be ASCII; else 0.
@@ -24,19 +28,25 @@ struct Step {
 impl FlatKey {
     /// `None` if the key has other fields.
     pub fn of(field: &Field) -> Option<Self> {
-        let mut key = Self { steps: Vec::new() };
+        let mut key = Self { steps: Vec::new(), has_tail: false };
         key.add(field).map(|()| key)
     }
 
     fn add(&mut self, field: &Field) -> Option<()> {
         let (is_string, width, sign) = match field.kind {
-            _ if field.condition.is_some() || field.skipped => return None,
+            _ if field.condition.is_some() => return None,
+            Kind::Signed(width) if field.skipped => (false, width, 0),
+            _ if field.skipped => return None,
             Kind::Text => (true, 1, 0),
             Kind::Utf => (true, 2, 0),
             Kind::Bytes => (true, 4, 0),
             _ if field.is_utf16 => return None,
             Kind::Signed(width) => (false, width, 0x80),
             Kind::Fixed(width @ ..=8) => (false, width, 0),
+            Kind::LastTail => {
+                self.has_tail = true;
+                return Some(());
+            }
             Kind::Record(ref fields) if !field.descending => {
                 return fields.iter().try_for_each(|field| self.add(field));
             }
@@ -45,7 +55,8 @@ impl FlatKey {
         let flip = if field.descending { !sign } else { sign };
         let is_java_string = field.is_utf16 || matches!(field.kind, Kind::Utf);
         let refused_bits = if is_java_string { HIGH_BITS } else { 0 };
-        self.steps.push(Step { is_string, width, flip, refused_bits });
+        let kept = if field.skipped { 0 } else { width };
+        self.steps.push(Step { is_string, width, kept, flip, refused_bits });
         Some(())
     }
 
@@ -54,11 +65,13 @@ impl FlatKey {
     #[inline(always)]
     pub fn encode(&self, bytes: &[u8], len: usize, out: &mut Vec<u8>) -> bool {
         let start = out.len();
-        let fits = self.rest_after(bytes, out).is_some_and(|rest| bytes.len() - rest.len() <= len);
-        if !fits {
-            out.truncate(start);
+        let tail = self.rest_after(bytes, out).and_then(|rest| bytes.get(bytes.len() - rest.len()..len));
+        match tail {
+            Some(tail) if self.has_tail => out.extend_from_slice(tail),
+            Some(_) => {}
+            None => out.truncate(start),
         }
-        fits
+        tail.is_some()
     }
 
     #[inline(always)]
@@ -71,7 +84,7 @@ impl FlatKey {
                 step.push_string(rest.first_chunk()?, len, out)?;
                 rest = &rest[len..];
             } else {
-                push_first(step.width, (first ^ step.flip).to_le_bytes(), out);
+                push_first(step.kept, (first ^ step.flip).to_le_bytes(), out);
             }
         }
         Some(rest)

@@ -52,3 +52,21 @@ fn both_encoders_agree() {
     }
     assert!(taken > 10_000 && declined > 10_000, "{taken} and {declined}");
 }
+
+#[test]
+fn both_encoders_agree_on_a_skipped_number_and_a_tail() {
+    // `int:skip,bytes,tail`
+    let field = Field::parse(&[RECORD, 0, 3, 1, 2, 4, 6, 0, 8, 0, 0]).unwrap();
+    let (shortcut, mut random, mut taken) = (FlatKey::of(&field).unwrap(), Rng::with_seed(7), 0);
+    for _ in 0..5000 {
+        let mut bytes = [random.u32(..), random.u32(..18)].map(u32::to_be_bytes).concat();
+        bytes.extend((0..60).map(|_| random.u8(..60)));
+        let (len, mut flat, mut general) = (random.usize(..50), vec![7], vec![7]);
+        if shortcut.encode(&bytes, len, &mut flat) {
+            assert!(field.encode(&bytes[..len], &mut general).unwrap());
+            taken += 1;
+        }
+        assert_eq!(flat, general, "{bytes:?} {len}");
+    }
+    assert!(taken > 1000, "{taken}");
+}

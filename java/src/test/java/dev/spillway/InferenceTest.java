@@ -185,6 +185,22 @@ class InferenceTest {
         "order: in Java");
   }
 
+  @Test
+  void longKeysAreOrderedInJavaOnBothSides() throws Exception {
+    Function<Random, Object> keys =
+        random -> {
+          byte[] key = new byte[5000];
+          random.nextBytes(key);
+          return new BytesWritable(key);
+        };
+    JobConf job = job(BytesWritable.class, AsBytes.class);
+    assertInJava(job, Feed.of(500, 2, keys), "too long");
+    job.setNumReduceTasks(1);
+    try (MapOutputs maps = new MapOutputs(job).add(2, 300, keys)) {
+      assertContains(reduce(maps), "too long");
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NULL")
   void aGuessThatTurnsWrongLate(LateKeys late) throws Exception {

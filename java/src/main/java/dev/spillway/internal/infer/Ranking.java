@@ -45,7 +45,7 @@ final class Ranking {
       open = next.ties(open);
     }
     if (ranking.ranked.isEmpty()) {
-      ranking.rankUnvaried(Math.min(1, fields.size()));
+      ranking.rankUnvaried(Math.min(1, fields.size()), answers);
     }
     return ranking.describe();
   }
@@ -68,7 +68,7 @@ final class Ranking {
       FieldOrder order =
           mayRank(place) ? FieldOrder.explaining(fields.get(place), open) : null;
       if (order != null && order.direction != 0) {
-        rankUnvaried(place);
+        rankUnvaried(place, open);
         rank(place, order);
         return order;
       }
@@ -78,12 +78,15 @@ final class Ranking {
 
   /**
    * Lets the fields before {@code end} ascend that have never varied, as most would. Without them,
-   * the first key that differs there would most likely be out of place, and not just in a tie.
+   * the first key that differs there would most likely be out of place, and not just in a tie. A
+   * field that follows the last ranked one needs only to be the same within each {@code open} pair.
    */
-  private void rankUnvaried(int end) {
+  private void rankUnvaried(int end, List<Answer> open) {
+    int lastRanked = ranked.isEmpty() ? -1 : ranked.get(ranked.size() - 1);
     for (int place = 0; place < end; place++) {
       SampledField field = fields.get(place);
-      FieldOrder order = mayRank(place) ? FieldOrder.explaining(field, answers) : null;
+      List<Answer> pairs = place > lastRanked ? open : answers;
+      FieldOrder order = mayRank(place) ? FieldOrder.explaining(field, pairs) : null;
       if (order != null && order.direction == 0) {
         rank(place, new FieldOrder(field, order.type, 1));
       }
