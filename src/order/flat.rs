@@ -65,7 +65,8 @@ impl FlatKey {
     #[inline(always)]
     pub fn encode(&self, bytes: &[u8], len: usize, out: &mut Vec<u8>) -> bool {
         let start = out.len();
-        let tail = self.rest_after(bytes, out).and_then(|rest| bytes.get(bytes.len() - rest.len()..len));
+        let tail =
+            self.rest_after(bytes, out).and_then(|rest| bytes.get(bytes.len() - rest.len()..len));
         match tail {
             Some(tail) if self.has_tail => out.extend_from_slice(tail),
             Some(_) => {}

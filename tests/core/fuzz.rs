@@ -56,7 +56,10 @@ fn forge_frame(spill: &mut [u8], changes: &Changes, only_the_end: bool) {
 /// Well-formed descriptions of every kind of field.
 fn description() -> impl Strategy<Value = Vec<i32>> {
     let simple = prop_oneof![2..8, 9..14].prop_map(|kind| vec![kind]);
-    let parts = prop_oneof![(0..9, 0..2).prop_map(|(width, is_end)| vec![23, width, is_end]), Just(vec![24])];
+    let parts = prop_oneof![
+        (0..9, 0..2).prop_map(|(width, is_end)| vec![23, width, is_end]),
+        Just(vec![24])
+    ];
     let sized = (prop_oneof![0..2, Just(8)], 1..9).prop_map(|(kind, size)| vec![kind, size]);
     let delimited = (1..3, vec(1..4, 2), vec(0..4, 4)).prop_map(|(separator, first, rest)| {
         [vec![17, separator], vec![9; separator as usize], vec![1], first, rest].concat()
@@ -65,7 +68,8 @@ fn description() -> impl Strategy<Value = Vec<i32>> {
         words.insert(1, flags);
         words
     };
-    let leaf = (prop_oneof![4 => simple, 1 => sized, 1 => delimited, 2 => parts], 0..3).prop_map(flagged);
+    let leaf =
+        (prop_oneof![4 => simple, 1 => sized, 1 => delimited, 2 => parts], 0..3).prop_map(flagged);
     leaf.prop_recursive(4, 12, 3, move |inner| {
         let list = (14..16, vec(inner.clone(), 0..4))
             .prop_map(|(kind, fields)| [vec![kind, fields.len() as i32], fields.concat()].concat());

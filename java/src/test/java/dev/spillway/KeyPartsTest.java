@@ -47,7 +47,8 @@ class KeyPartsTest {
 
   /** Few enough kinds that parts often tie, start another, or are empty. */
   private static byte[] part(Random random) {
-    return letters(random, random.nextInt(200) == 0 ? 120 + random.nextInt(200) : random.nextInt(3));
+    return letters(
+        random, random.nextInt(200) == 0 ? 120 + random.nextInt(200) : random.nextInt(3));
   }
 
   private static byte[] letters(Random random, int length) {
@@ -183,7 +184,8 @@ class KeyPartsTest {
   @ParameterizedTest
   @EnumSource
   void cellsThatVaryOnlyLater(AtFirst first) throws Exception {
-    Feed feed = Feed.of(12_000, 2, first::draw).then(Feed.of(RECORDS, 2, KeyPartsTest::awkwardCell));
+    Feed feed =
+        Feed.of(12_000, 2, first::draw).then(Feed.of(RECORDS, 2, KeyPartsTest::awkwardCell));
     assertEquals(CELL, last(assertNative(Outcome.job(CellKey.class, 2), feed)));
   }
 

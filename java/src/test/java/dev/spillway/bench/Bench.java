@@ -253,7 +253,8 @@ public final class Bench {
                 merges.keySet(),
                 rivals(merges),
                 ReduceWorkload.HEADLINE)
-            + Table.of(results, JobWorkload.NAMES, jobs.keySet(), rivals(jobs), JobWorkload.HEADLINE)
+            + Table.of(
+                results, JobWorkload.NAMES, jobs.keySet(), rivals(jobs), JobWorkload.HEADLINE)
             + Table.growth(results, "tera-10x", "tera")
             + Table.growth(results, "reduce-10x", "reduce-tera");
     List<String> charted = rivals(collectors);

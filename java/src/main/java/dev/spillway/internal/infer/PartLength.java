@@ -67,7 +67,8 @@ final class PartLength {
   }
 
   private long valueIn(int key) {
-    return number.valueIn(key, number.types[0] == FieldType.VLONG ? FieldType.VLONG : FieldType.FIXED);
+    return number.valueIn(
+        key, number.types[0] == FieldType.VLONG ? FieldType.VLONG : FieldType.FIXED);
   }
 
   /** As a layout has it. A byte that has never had its high bit is most likely a vint. */

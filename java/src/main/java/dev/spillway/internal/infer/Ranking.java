@@ -65,8 +65,7 @@ final class Ranking {
 
   private FieldOrder rankNext(List<Answer> open) {
     for (int place = 0; place < orders.length; place++) {
-      FieldOrder order =
-          mayRank(place) ? FieldOrder.explaining(fields.get(place), open) : null;
+      FieldOrder order = mayRank(place) ? FieldOrder.explaining(fields.get(place), open) : null;
       if (order != null && order.direction != 0) {
         rankUnvaried(place, open);
         rank(place, order);

@@ -35,7 +35,13 @@ final class SampledField {
     this(keys, starts, ends, condition, null, types);
   }
 
-  private SampledField(SampledKey[] keys, int[] starts, int[] ends, Condition condition, PartLength length, FieldType[] types) {
+  private SampledField(
+      SampledKey[] keys,
+      int[] starts,
+      int[] ends,
+      Condition condition,
+      PartLength length,
+      FieldType[] types) {
     this.length = length;
     this.keys = keys;
     this.starts = starts;

@@ -17,9 +17,9 @@ public final class KeyLayout {
 
   private static final String GRAMMAR =
       "the types are boolean, byte, short, int, long, float, double, vint, vlong, text, bytes, utf,"
-          + " fixed(N), zigzag, part and tail; each may have :asc, :desc or :skip, a rank such as :1,"
-          + " and after a boolean :if or :unless; text, bytes, part and tail may have :utf16; each"
-          + " part needs an earlier integer with :length or :end";
+          + " fixed(N), zigzag, part and tail; each may have :asc, :desc or :skip, a rank such as"
+          + " :1, and after a boolean :if or :unless; text, bytes, part and tail may have :utf16;"
+          + " each part needs an earlier integer with :length or :end";
 
   private static final int UNRANKED = Integer.MAX_VALUE;
 
