@@ -38,6 +38,8 @@ mod code {
     pub const PIG: usize = 20;
     pub const CELL: usize = 21;
     pub const PIG_DOUBLE: usize = 22;
+    pub const PART_LENGTH: usize = 23;
+    pub const PART: usize = 24;
 }
 
 /// The number of each `PigComparator`.
@@ -81,6 +83,16 @@ pub(super) enum Kind {
     /// The rest of the key, less a header of this many bytes.
     Tail(usize),
     TailAfterVint,
+    /// A tail that ascends and counts last. Nothing follows its sort key, so that needs no escapes.
+    LastTail,
+    /// The length of a later part, or where it ends. It does not count itself.
+    PartLength {
+        /// The bytes of an unsigned integer; `None` for a vint.
+        width: Option<usize>,
+        is_end: bool,
+    },
+    /// Bytes whose length an earlier field has given.
+    Part,
     AvroLong,
     AvroFloat,
     AvroDouble,
@@ -102,8 +114,19 @@ pub(super) enum Kind {
 impl Field {
     pub fn parse(description: &[i32]) -> Option<Self> {
         let mut words = Words(description.iter());
-        let field = words.field(0)?;
+        let mut field = words.field(0)?;
+        field.find_last_tail();
         words.0.next().is_none().then(|| Self { flat: FlatKey::of(&field), ..field })
+    }
+
+    fn find_last_tail(&mut self) {
+        if let (Kind::Record(fields), false) = (&mut self.kind, self.descending)
+            && let [_, .., last] = &mut fields[..]
+            && matches!(last.kind, Kind::Tail(0))
+            && !last.descending
+        {
+            last.kind = Kind::LastTail;
+        }
     }
 }
 
@@ -134,6 +157,11 @@ impl Words<'_> {
             code::UTF => Kind::Utf,
             code::TAIL => Kind::Tail(self.number()?),
             code::TAIL_AFTER_VINT => Kind::TailAfterVint,
+            code::PART_LENGTH => Kind::PartLength {
+                width: Some(self.number().filter(|&width| width <= 8)?).filter(|&width| width > 0),
+                is_end: self.number()? != 0,
+            },
+            code::PART => Kind::Part,
             code::AVRO_LONG => Kind::AvroLong,
             code::AVRO_FLOAT => Kind::AvroFloat,
             code::AVRO_DOUBLE => Kind::AvroDouble,
