@@ -16,10 +16,6 @@ pub const WORTH_A_GUESS: usize = 2 << 20;
 const BYTES_PER_KEY: usize = 32;
 const MOST_BYTES: usize = Sample::KEYS * BYTES_PER_KEY;
 
-/// Longer keys repay no guess. Checking one copies them to Java just as ordering them there does, and in a
-/// merge it copies each run's next key again for every chunk.
-const LONGEST_KEY: usize = 4 << 10;
-
 /// Keys are taken in so many stretches, at even distances. The first is at the start, where the sorted
 /// segments of all maps have similar keys.
 const STRETCHES: usize = 8;
@@ -50,6 +46,10 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// Longer keys repay no guess. Checking one copies them to Java just as ordering them there does, and in a
+    /// merge it copies each run's next key again for every chunk.
+    pub const LONGEST_KEY: usize = 4 << 10;
+
     /// How many keys a whole sample has.
     pub const KEYS: usize = 16 << 10;
 
@@ -98,7 +98,7 @@ impl Sample {
     fn push(&mut self, key: &[u8], partition: Option<u32>) -> Result<()> {
         let has_room =
             self.keys.len() < Self::KEYS && self.keys.bytes().len() + key.len() <= MOST_BYTES;
-        if has_room && key.len() <= LONGEST_KEY {
+        if has_room && key.len() <= Self::LONGEST_KEY {
             self.keys.push(key)?;
             self.partitions.push(partition);
         }

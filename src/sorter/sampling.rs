@@ -14,8 +14,6 @@ use crate::task::Reservation;
 /// Batches take no more than about this part of the memory, and with large records this part of a buffer.
 const MEMORY_PART: usize = 8;
 const BUFFER_PART: usize = 2;
-/// A longer key would fill the sample alone.
-const LONGEST_SAMPLED_KEY: usize = 64 << 10;
 
 pub struct Sampling {
     waiting: VecDeque<Delivery>,
@@ -46,7 +44,7 @@ impl Sampling {
             Delivery::Batch(batch) => self.batch_bytes += batch.bytes.len(),
             Delivery::Large { partition, record, key_len } => {
                 let key = record.bytes.get(..*key_len).ok_or(Error::Malformed("key length"))?;
-                if key.len() <= LONGEST_SAMPLED_KEY {
+                if key.len() <= Sample::LONGEST_KEY {
                     self.large_keys.extend(&partition.to_le_bytes())?;
                     Record::write_header(&mut self.large_keys, key.len(), 0)?;
                     self.large_keys.extend(key)?;
