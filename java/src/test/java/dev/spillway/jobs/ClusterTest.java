@@ -126,12 +126,11 @@ class ClusterTest {
   @Tag("slow")
   void aFallbackShowsInTheTasksStatus() throws Exception {
     JobConf conf = Jobs.withLibjars(cluster.quickConf());
-    conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
-    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx1000m -XX:-UseSerialGC -XX:+UseZGC");
+    conf.set(MRJobConfig.MAP_JAVA_OPTS, "-Xmx400m -Dos.arch=riscv64");
     Job job = Jobs.run(conf, oneReducer(Jobs::wordCount));
     assertEquals(Jobs.MAPS, Jobs.counter(job, "FALLBACK_TASKS"));
     Jobs.assertStocksOutput(job, oneReducer(Jobs::wordCount));
-    assertContains(statusOfAMap(job), "Spillway falls back", "1000 MB of heap");
+    assertContains(statusOfAMap(job), "Spillway falls back", "no native library");
   }
 
   @Test

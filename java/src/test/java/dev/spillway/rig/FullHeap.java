@@ -31,9 +31,10 @@ public final class FullHeap {
    * Asserts the promise on memory for a task that collects three buffers' worth of values of {@code
    * valueBytes}, and returns the figures in words. The mapper takes what it can get under stock.
    */
-  public static String assertNearStock(int heapMb, int bufferMb, int valueBytes, String collector)
+  public static String assertNearStock(
+      int heapMb, int bufferMb, int valueBytes, String collector, String... further)
       throws Exception {
-    String options = "-Xmx" + heapMb + "m -XX:+Use" + collector + "GC";
+    String options = "-Xmx" + heapMb + "m -XX:+Use" + collector + "GC " + String.join(" ", further);
     ContainerTask stock = run(MapTaskRig.STOCK, options, bufferMb, valueBytes, ALL_BLOCKS);
     ContainerTask ours =
         run(
