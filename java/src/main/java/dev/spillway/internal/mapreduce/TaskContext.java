@@ -6,6 +6,7 @@ import dev.spillway.internal.engine.TaskStatus;
 import dev.spillway.internal.filter.CodecPlan;
 import dev.spillway.internal.filter.JavaCodec;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.MapOutputFile;
@@ -34,8 +35,8 @@ public final class TaskContext implements TaskStatus {
 
   private final TaskPlan plan;
 
-  /** Null in a map task. */
-  private ExceptionReporter shuffle;
+  /** Null in a map task. Native code holds this object, and must keep no reducer's input alive. */
+  private WeakReference<ExceptionReporter> shuffle;
 
   /** Null until the task is known to run natively. */
   private Counter spilledRecords;
@@ -64,7 +65,7 @@ public final class TaskContext implements TaskStatus {
     TaskContext task =
         new TaskContext(
             plan, id, context.getMapOutputFile(), context.getReporter(), context.getMergePhase());
-    task.shuffle = shuffle;
+    task.shuffle = new WeakReference<>(shuffle);
     return task;
   }
 
@@ -132,7 +133,10 @@ public final class TaskContext implements TaskStatus {
 
   @Override
   public void fail(Throwable failure) {
-    shuffle.reportException(failure);
+    ExceptionReporter running = shuffle.get();
+    if (running != null) {
+      running.reportException(failure);
+    }
   }
 
   /** Several threads report, and a task's counters take no lock. */
