@@ -42,10 +42,7 @@ class HeapLoanTest {
   @Tag("slow")
   @CsvSource({"G1, 410", "Serial, 410", "G1, 820", "Parallel, 820", "Serial, 820", "Z, 820"})
   void withAFullHeapAndTheUsualBuffer(String collector, int heapMb) throws Exception {
-    // Parallel would size its generations apart in the two JVMs while the mapper fills the heap,
-    // and so touch more of one.
-    String sameSizes = "-XX:-UseAdaptiveSizePolicy";
-    System.out.println(FullHeap.assertNearStock(heapMb, 100, 100, collector, sameSizes));
+    System.out.println(FullHeap.assertNearStock(heapMb, 100, 100, collector));
   }
 
   @ParameterizedTest

@@ -31,10 +31,9 @@ public final class FullHeap {
    * Asserts the promise on memory for a task that collects three buffers' worth of values of {@code
    * valueBytes}, and returns the figures in words. The mapper takes what it can get under stock.
    */
-  public static String assertNearStock(
-      int heapMb, int bufferMb, int valueBytes, String collector, String... further)
+  public static String assertNearStock(int heapMb, int bufferMb, int valueBytes, String collector)
       throws Exception {
-    String options = "-Xmx" + heapMb + "m -XX:+Use" + collector + "GC " + String.join(" ", further);
+    String options = "-Xmx" + heapMb + "m -XX:+Use" + collector + "GC";
     ContainerTask stock = run(MapTaskRig.STOCK, options, bufferMb, valueBytes, ALL_BLOCKS);
     ContainerTask ours =
         run(
