@@ -148,8 +148,10 @@ impl NewSpill {
     }
 
     /// The size, before compression, from which a file of a run of `size` bytes is full. It cuts the run
-    /// evenly, with no small file at its end.
+    /// evenly, with no small file at its end. The number of files is rounded to the nearest, since the
+    /// last merge needs the space of each file that it is reading twice over.
     pub(super) fn file_size(&self, size: u64) -> u64 {
-        size / (size / self.usual_file).max(1) + self.store.settings.chunk as u64
+        let files = (size + self.usual_file / 2) / self.usual_file;
+        size / files.max(1) + self.store.settings.chunk as u64
     }
 }
