@@ -9,6 +9,7 @@ import java.util.Random;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.log4j.ConsoleAppender;
 import org.apache.log4j.Level;
@@ -35,17 +36,17 @@ public final class FullHeap {
       throws Exception {
     String options = "-Xmx" + heapMb + "m -XX:+Use" + collector + "GC";
     ContainerTask stock = run(MapTaskRig.STOCK, options, bufferMb, valueBytes, ALL_BLOCKS);
-    ContainerTask ours =
-        run(
-            MapTaskRig.SPILLWAY,
-            options + " -XX:+ExitOnOutOfMemoryError",
-            bufferMb,
-            valueBytes,
-            stock.figure("blocks"));
-    String figures = options + ": " + ours + "; stock: " + stock;
+    long blocks = stock.figure("blocks");
+    String strict = options + " -XX:+ExitOnOutOfMemoryError";
+    ContainerTask ours = run(MapTaskRig.SPILLWAY, strict, bufferMb, valueBytes, blocks);
+    // Without stock's buffer in its way, the mapper can make Parallel grow its young generation
+    // further, before the first record. No collector that borrows as it goes can prevent that.
+    ContainerTask alone = run(NoCollector.class.getName(), options, bufferMb, valueBytes, blocks);
+    String figures = options + ": " + ours + "; stock: " + stock + "; mapper alone: " + alone;
     assertContains(ours.log, "memory: " + bufferMb + " MB", "borrowed from the heap");
     int recordsMb = 2 * valueBytes >> 20;
-    assertTrue(ours.residentMb <= stock.residentMb + 16 + recordsMb, figures);
+    long residentMb = Math.max(stock.residentMb, alone.residentMb);
+    assertTrue(ours.residentMb <= residentMb + 16 + recordsMb, figures);
     assertTrue(ours.addressSpaceMb <= stock.addressSpaceMb + 32 + recordsMb, figures);
     assertTrue(ours.writtenBytes <= 1.5 * stock.writtenBytes, figures);
     return figures;
@@ -99,6 +100,21 @@ public final class FullHeap {
       ContainerTask.report(
           "blocks=" + blocks[0] + " native=" + rig.spillwayCounter("NATIVE_TASKS"));
     }
+  }
+
+  /** Drops every record, and so shows what the mapper takes by itself. */
+  public static final class NoCollector implements MapOutputCollector<Object, Object> {
+    @Override
+    public void init(Context context) {}
+
+    @Override
+    public void collect(Object key, Object value, int partition) {}
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {}
   }
 
   public static ArrayDeque<byte[]> take(int blocks) {
