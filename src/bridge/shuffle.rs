@@ -13,7 +13,7 @@ use super::guard::{guard, take_exception};
 use super::handles::Handles;
 use super::upcalls::{Upcalls, lend};
 use crate::error::{Error, Result};
-use crate::mapreduce::{Config, MERGE_MEMORY, Segment, SegmentInput, Shuffle};
+use crate::mapreduce::{Segment, SegmentInput, Shuffle};
 
 static SHUFFLES: Handles<Shuffle> = Handles::new();
 
@@ -50,10 +50,7 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
     guard(&mut env, |env| {
         let java = Arc::new(Upcalls::new(env, &java)?);
         let shuffle = config::read_shuffle(env, &config)?;
-        let config = config::read(env, &config)?;
-        // All of a merge's own memory lies beside the heap, since the reducer may need all of that.
-        let beside_heap = config.beside_heap.and(Some(MERGE_MEMORY));
-        let config = Config { partitions: 1, memory: MERGE_MEMORY, beside_heap, ..config };
+        let config = config::read(env, &config)?.for_reducer();
         Ok(SHUFFLES.add(Shuffle::new(&config, &shuffle, java)?))
     })
 }

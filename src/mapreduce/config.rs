@@ -6,7 +6,7 @@ use crate::task::{Codec, Combine, OrderSource, Settings};
 /// What a map task in a container keeps beside the heap. Its other records wait in the heap.
 pub const SORT_BESIDE_HEAP: usize = 10 << 20;
 /// The memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
-pub const MERGE_MEMORY: usize = 12 << 20;
+const MERGE_MEMORY: usize = 12 << 20;
 
 /// A reduce task has one partition, and no use for what describes a buffer or the output. `Settings`
 /// explains the fields that it has too.
@@ -56,6 +56,12 @@ pub enum Cipher {
 }
 
 impl Config {
+    /// All of a merge's own memory lies beside the heap, since the reducer may need all of that.
+    pub fn for_reducer(self) -> Self {
+        let beside_heap = self.beside_heap.and(Some(MERGE_MEMORY));
+        Self { partitions: 1, memory: MERGE_MEMORY, beside_heap, ..self }
+    }
+
     pub fn settings(&self, raw_allowance: f64) -> Settings {
         Settings {
             partitions: self.partitions,

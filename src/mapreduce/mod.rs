@@ -12,7 +12,7 @@ mod spill_points;
 mod stored;
 
 pub use collector::{Collector, FilterKind, OutputFile, OutputServices};
-pub use config::{Cipher, Config, MERGE_MEMORY, SORT_BESIDE_HEAP, ShuffleConfig};
+pub use config::{Cipher, Config, SORT_BESIDE_HEAP, ShuffleConfig};
 pub use merge_points::StockShuffle;
 pub use shuffle::{SegmentInput, Shuffle};
 
