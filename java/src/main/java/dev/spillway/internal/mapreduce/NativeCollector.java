@@ -70,7 +70,7 @@ public final class NativeCollector<K, V> extends Sorter<K, V> implements MapOutp
       task.count(TaskStatus.JAVA_ORDER_TASKS);
     }
     String line = "Spillway {}: {}; memory: {}; partitions: {}";
-    task.log().info(line, BuildStamp.VALUE, plan, memory, plan.config.partitions);
+    task.log().info(line, BuildStamp.RELEASE, plan, memory, plan.config.partitions);
   }
 
   @Override

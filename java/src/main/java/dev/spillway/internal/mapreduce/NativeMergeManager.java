@@ -49,7 +49,7 @@ public final class NativeMergeManager<K, V> implements MergeManager<K, V> {
     merger = new Merger(plan.config, task.javaSide());
     try {
       task.count("NATIVE_REDUCES");
-      log.info("Spillway {}: {}", BuildStamp.VALUE, plan);
+      log.info("Spillway {}: {}", BuildStamp.RELEASE, plan);
     } catch (RuntimeException | Error failure) {
       // Hadoop closes no plug-in whose init has failed.
       merger.close();

@@ -1,5 +1,6 @@
 package dev.spillway.internal.mapreduce;
 
+import dev.spillway.internal.engine.BuildStamp;
 import dev.spillway.internal.engine.CannotRunNatively;
 import dev.spillway.internal.engine.JavaSide;
 import dev.spillway.internal.engine.TaskStatus;
@@ -79,7 +80,7 @@ public final class TaskContext implements TaskStatus {
       return null;
     } catch (CannotRunNatively reason) {
       String message = reason.announce(plan.settings, part);
-      log().warn(message);
+      log().warn("Spillway {}: {}", BuildStamp.RELEASE, message);
       reporter.setStatus(message);
       return message;
     }
