@@ -29,6 +29,7 @@ class LayersTest {
       Stream.of(
               "cli",
               "",
+              "internal/probe",
               "internal/mapreduce",
               "internal/engine",
               "internal/infer internal/compare internal/filter",
@@ -39,7 +40,8 @@ class LayersTest {
           .collect(Collectors.toList());
 
   /** The packages that may know MapReduce. The others serve any framework. */
-  private static final List<String> OF_MAPREDUCE = Arrays.asList("cli", "", "internal/mapreduce");
+  private static final List<String> OF_MAPREDUCE =
+      Arrays.asList("cli", "", "internal/probe", "internal/mapreduce");
 
   private static final Pattern CLASS_NAME = Pattern.compile("dev/spillway/(?:([a-z/]+)/)?[A-Z]");
 

@@ -7,6 +7,7 @@ import dev.spillway.internal.filter.CodecPlan;
 import dev.spillway.internal.key.KeyOrder;
 import dev.spillway.internal.mapreduce.CombinerPlan;
 import dev.spillway.internal.mapreduce.TaskPlan;
+import dev.spillway.internal.probe.SelfTest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +55,7 @@ final class Diagnosis {
 
   private void examineNode(JobConf job) throws IOException, CannotRunNatively {
     TaskPlan.loadLibrary(job);
-    add("Library", "loads, version " + BuildStamp.VALUE);
+    add("Library", "loads, version " + BuildStamp.RELEASE);
     add("Self-test", "sorted, spilled and merged " + SelfTest.run() + " records, on both sides");
   }
 
@@ -128,7 +129,11 @@ final class Diagnosis {
   }
 
   private void add(String topic, Object finding) {
-    lines.add(String.format("%-12s%s", topic + ":", Settings.oneLine(finding.toString())));
+    lines.add(line(topic, finding));
+  }
+
+  static String line(String topic, Object finding) {
+    return String.format("%-12s%s", topic + ":", Settings.oneLine(finding.toString()));
   }
 
   /** One line for each finding. */

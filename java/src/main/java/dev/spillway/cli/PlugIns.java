@@ -122,6 +122,10 @@ final class PlugIns {
     return collectors.indexOf(OUR_COLLECTOR) == 0;
   }
 
+  boolean includeOurs() {
+    return collectors.contains(OUR_COLLECTOR) || shuffle.equals(OUR_SHUFFLE);
+  }
+
   /** Names each plug-in that is neither stock's nor Spillway's, or is "" if there is none. */
   String own() {
     List<String> own = new ArrayList<>();

@@ -36,6 +36,7 @@ final class Program {
       settings.set(nameAndValue[0].trim(), nameAndValue[1]);
     } else if (option.equals("-conf") || option.equals("--conf")) {
       File file = localFile(WrongArgument.valueOf(option, rest));
+      ConfigurationFile.check(file);
       try {
         settings.addResource(new Path(file.toURI()));
         // Reads the file now, so that a malformed one is a wrong argument.
@@ -57,7 +58,7 @@ final class Program {
     arguments = rest;
   }
 
-  private static File localFile(String name) throws WrongArgument {
+  static File localFile(String name) throws WrongArgument {
     File file = new File(name);
     if (!file.isFile()) {
       throw new WrongArgument("no local file " + name);

@@ -5,10 +5,12 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
+import org.apache.hadoop.mapreduce.MRConfig;
 
 /** Finds the mistakes in how Spillway was switched on, which no task of Spillway's would see. */
 final class SetupCheck {
@@ -57,6 +59,7 @@ final class SetupCheck {
   /** One line for each. */
   Set<String> mistakes() {
     Set<String> mistakes = new LinkedHashSet<>();
+    misspeltFramework().ifPresent(mistakes::add);
     for (PlugIns plugIns :
         Arrays.asList(
             PlugIns.inThisJvm(job), PlugIns.inContainers(job), PlugIns.inApplicationMaster(job))) {
@@ -76,6 +79,20 @@ final class SetupCheck {
     }
     mistakes.addAll(UnknownSettings.in(job));
     return mistakes;
+  }
+
+  /** Hadoop does not trim this value, and its own message does not show it. */
+  private Optional<String> misspeltFramework() {
+    String name = job.get(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME);
+    return Stream.of(MRConfig.LOCAL_FRAMEWORK_NAME, MRConfig.YARN_FRAMEWORK_NAME)
+        .filter(clean -> clean.equalsIgnoreCase(name.trim()) && !clean.equals(name))
+        .findAny()
+        .map(
+            clean ->
+                String.format(
+                    "The job would fail: %s is \"%s\", but Hadoop accepts only \"%s\", in lower"
+                        + " case and without spaces",
+                    MRConfig.FRAMEWORK_NAME, name, clean));
   }
 
   private Optional<String> fault(String setting, String name, Class<?> kind) {

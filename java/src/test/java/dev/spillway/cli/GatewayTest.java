@@ -91,6 +91,7 @@ class GatewayTest {
     "mapreduce.admin.reduce.child.java.opts, -Dspillway.site.shuffle=a.Typo, \"a.Typo\" in",
     "yarn.app.mapreduce.am.admin-command-opts, -Dspillway.site.shuffle=a.Typo, \"a.Typo\" in",
     "mapreduce.admin.map.child.java.opts, -Dspillway.site.colector=a, is spillway.site.collector",
+    "mapreduce.framework.name, ' Yarn', 'is \" Yarn\", but Hadoop accepts only \"yarn\"'",
     "Spillway.Fallback, false, the nearest is spillway.fallback"
   })
   void eachMistakeGetsOneLine(String name, String value, String line) throws IOException {

@@ -27,6 +27,10 @@ public final class EmbeddedCluster implements AutoCloseable {
   }
 
   public EmbeddedCluster(boolean checksAddressSpace) throws IOException {
+    this(checksAddressSpace, 1);
+  }
+
+  public EmbeddedCluster(boolean checksAddressSpace, int nodes) throws IOException {
     // The web pages' libraries would log to the terminal.
     LogManager.getLogManager().reset();
     Configuration conf = new Configuration();
@@ -45,7 +49,7 @@ public final class EmbeddedCluster implements AutoCloseable {
     conf.setInt(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 100);
     conf.setInt(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 512);
     conf.setFloat("yarn.scheduler.capacity.maximum-am-resource-percent", 1);
-    yarn = MiniMRClientClusterFactory.create(MiniDFSCluster.class, "cluster", 1, conf);
+    yarn = MiniMRClientClusterFactory.create(MiniDFSCluster.class, "cluster", nodes, conf);
   }
 
   /** A new copy of the settings that a client of this cluster has. */

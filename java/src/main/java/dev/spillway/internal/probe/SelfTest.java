@@ -1,4 +1,4 @@
-package dev.spillway.cli;
+package dev.spillway.internal.probe;
 
 import dev.spillway.internal.engine.Merger;
 import dev.spillway.internal.engine.SegmentInput;
@@ -29,7 +29,7 @@ import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.util.Progress;
 
 /** Takes some records through the native collector, and then through the native merge. */
-final class SelfTest {
+public final class SelfTest {
   private static final int RECORDS = 100_000;
 
   /** Shares no factor with the number of records, so its multiples visit every key once. */
@@ -38,7 +38,7 @@ final class SelfTest {
   private SelfTest() {}
 
   /** Returns the number of records. */
-  static int run() throws IOException {
+  public static int run() throws IOException {
     File folder = Files.createTempDirectory("spillway-doctor").toFile();
     try {
       JobConf job = new JobConf(false);
@@ -58,7 +58,7 @@ final class SelfTest {
   }
 
   /** A task that reports to nobody. */
-  static TaskContext taskOfNoJob(TaskPlan plan, MapOutputFile files) {
+  public static TaskContext taskOfNoJob(TaskPlan plan, MapOutputFile files) {
     return new TaskContext(plan, new TaskAttemptID(), files, Reporter.NULL, new Progress());
   }
 
