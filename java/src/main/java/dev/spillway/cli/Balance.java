@@ -2,7 +2,6 @@ package dev.spillway.cli;
 
 import java.math.BigInteger;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.io.MD5Hash;
 
@@ -41,8 +40,12 @@ final class Balance {
   }
 
   /** How many records only that side has. */
-  String count(long side) {
+  long count(long side) {
     long kept = surplus.values().stream().mapToLong(count -> Math.max(0, count * side)).sum();
-    return (dropped == 0 ? "" : "about ") + String.format(Locale.ROOT, "%,d", kept * (dropped + 1));
+    return kept * (dropped + 1);
+  }
+
+  boolean isEstimate() {
+    return dropped != 0;
   }
 }

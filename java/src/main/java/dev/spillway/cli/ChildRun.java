@@ -118,6 +118,7 @@ final class ChildRun {
         Files.write(exchange.resolve(ChildMain.STOP), new byte[0]);
         child.destroy();
         child.waitFor();
+        nameJobsLeftRunning();
       } catch (IOException | InterruptedException cannotWait) {
         child.destroy();
       }
@@ -125,6 +126,15 @@ final class ChildRun {
     if (exchange != null) {
       FileUtil.fullyDelete(exchange.toFile());
       exchange = null;
+    }
+  }
+
+  private void nameJobsLeftRunning() throws IOException {
+    for (JobRecord job : JobRecord.readAll(exchange)) {
+      String id = job.get(JobRecord.Note.ID);
+      if (job.get(JobRecord.Field.ENDED) == 0 && !id.startsWith("job_local")) {
+        Terminal.error(id + " may still be running; end it with: mapred job -kill " + id);
+      }
     }
   }
 

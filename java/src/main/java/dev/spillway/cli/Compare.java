@@ -1,6 +1,5 @@
 package dev.spillway.cli;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.ListIterator;
 import org.apache.hadoop.fs.Path;
@@ -23,17 +22,24 @@ final class Compare {
           "  --keep                Keeps outputs that agree. Others are always kept.",
           "  --control             If the outputs differ, runs the job a third time, on stock with",
           "                        another buffer size, to see whether stock agrees with itself.",
+          "  --exclude PATH        Leaves out a folder or file under {out}, such as temp or"
+              + " 'tmp-*'.",
+          "                        It can be given several times.",
+          "  --tolerance SHARE     The largest relative difference between two numbers with a",
+          "                        fraction that is noise. 0 makes them exact. By default it is",
+          "                        1e-12 for doubles, and 1e-6 for binary floats.",
+          "  --json                Prints the report as JSON.",
           Program.OPTIONS_HELP,
           "",
-          "The page and the logs go to a new folder in the current one. It exits with 1 unless the",
-          "outputs hold the same records and Spillway really ran.",
+          "The page and the logs go to a new folder in the current one. It exits with 0 only if",
+          "Spillway really ran, and the outputs hold the same records, in any order and apart from",
+          "floating-point noise. Whole numbers, text and keys must be the same exactly.",
           "",
           "Example: hadoop jar spillway.jar compare examples.jar wordcount /books {out}");
 
   private Compare() {}
 
-  static boolean run(List<String> arguments)
-      throws WrongArgument, IOException, InterruptedException {
+  static boolean run(List<String> arguments) throws WrongArgument, InterruptedException {
     Program program = new Program();
     Comparison comparison = new Comparison(program);
     ListIterator<String> rest = arguments.listIterator();
@@ -46,6 +52,12 @@ final class Compare {
         comparison.hasControl = true;
       } else if (option.equals("--keep")) {
         comparison.keepsOutputs = true;
+      } else if (option.equals("--json")) {
+        comparison.printsJson = true;
+      } else if (option.equals("--tolerance")) {
+        comparison.criteria.tolerance = Tolerance.parse(WrongArgument.valueOf(option, rest));
+      } else if (option.equals("--exclude")) {
+        comparison.criteria.exclusions.add(new Exclusion(WrongArgument.valueOf(option, rest)));
       } else if (option.equals("--only")) {
         comparison.sides = Sides.one(WrongArgument.valueOf(option, rest));
       } else if (option.equals("--outputs-in")) {

@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -19,6 +18,9 @@ import org.apache.hadoop.fs.Path;
  */
 final class Comparison {
   static final String OUT = "{out}";
+
+  /** The name that {@link #OUT} gets in each run's folder. */
+  static final String OUT_FOLDER = "out";
 
   /** What stock's buffer takes for a record beside its bytes. */
   private static final int STOCKS_OVERHEAD = 16;
@@ -32,66 +34,87 @@ final class Comparison {
   Path outputParent = new Path(".");
   boolean keepsOutputs;
   boolean hasControl;
+  boolean printsJson;
   Sides sides = Sides.BOTH;
+  final Criteria criteria = new Criteria();
 
   private final Program program;
-  private File folder;
-  private FileSystem files;
-  private Path outputs;
+  private CompareFolders folders;
 
   Comparison(Program program) {
     this.program = program;
   }
 
   /** Returns whether all is well. */
-  boolean run() throws IOException, InterruptedException {
-    folder = Files.createTempDirectory(reportParent.toPath(), "spillway-compare-").toFile();
-    files = outputParent.getFileSystem(program.configuration());
-    outputs = files.makeQualified(new Path(outputParent, folder.getName() + "-outputs"));
-    if (files.exists(outputs) || !files.mkdirs(outputs)) {
-      throw new IOException("cannot make a fresh folder " + outputs);
+  boolean run() throws InterruptedException {
+    folders = null;
+    try {
+      folders = new CompareFolders(program, reportParent, outputParent);
+      return publish(compare());
+    } catch (IOException | RuntimeException failure) {
+      String cause = Terminal.describe(failure);
+      Terminal.error(cause);
+      if (folders != null) {
+        folders.tellWhatIsLeft();
+      }
+      if (printsJson) {
+        JsonReport.ofFailure(command(), cause, folders).print();
+      }
+      return false;
     }
+  }
+
+  private String command() {
+    return String.join(" ", program.arguments);
+  }
+
+  private Report compare() throws IOException, InterruptedException {
     Figures stock = run("stock", new ChildRun(program, Sides.NONE));
     if (stock.leavesSpillwayNothing()) {
-      stock.ownPlugIns().forEach(Terminal::print);
-      Terminal.print("So compare has compared nothing, and has run the program only once.");
-      Terminal.print("The log is in " + folder);
-      Terminal.print("The output is in " + outputs);
-      return false;
+      throw new IOException(
+          String.join("; ", stock.ownPlugIns())
+              + ". So compare has compared nothing, and has run the program only once.");
     }
     stock.requireStock();
     Figures spillway = run("Spillway", new ChildRun(program, sides));
-    Verdict verdict = compareWith("Spillway", stock);
+    OutputDiff diff = compareWith("Spillway", stock);
+    Verdict verdict = diff.verdict();
     List<String> advice =
         verdict.showsDifference() ? control(stock, verdict) : Collections.emptyList();
+    return new Report(command(), diff, advice, stock, spillway);
+  }
 
-    Report report =
-        new Report(String.join(" ", program.arguments), verdict, advice, stock, spillway);
-    File page = new File(folder, "report.html");
-    Files.write(page.toPath(), HtmlPage.of(report).getBytes(UTF_8));
-    report.lines().forEach(Terminal::print);
-    Terminal.print("The page and the logs are in " + folder);
-    if (keepsOutputs || !verdict.isHarmless()) {
-      Terminal.print("The outputs are in " + outputs);
+  private boolean publish(Report report) throws IOException {
+    boolean keeps = keepsOutputs || !report.verdict.isHarmless() || !report.leftOut.isEmpty();
+    JsonReport json = JsonReport.of(report, criteria.tolerance, folders, keeps);
+    Files.write(
+        new File(folders.report, "report.html").toPath(), HtmlPage.of(report).getBytes(UTF_8));
+    Files.write(new File(folders.report, "report.json").toPath(), json.bytes());
+    folders.finish(keeps);
+    if (printsJson) {
+      json.print();
     } else {
-      files.delete(outputs, true);
+      report.lines().forEach(Terminal::print);
+      Terminal.print("The page and the logs are in " + folders.report);
+      if (keeps) {
+        Terminal.print("The outputs are in " + folders.outputs);
+      }
     }
-    return verdict.hasSameRecords() && spillway.doubts().isEmpty();
+    return report.isWell();
   }
 
   private Figures run(String name, ChildRun child) throws IOException, InterruptedException {
     // One level down, so that a name such as {out}-2 is compared too.
-    Path output = new Path(new Path(outputs, name), "out");
-    files.mkdirs(output.getParent());
+    Path output = new Path(folders.makeForRun(name), OUT_FOLDER);
     child.arguments = new ArrayList<>(program.arguments);
     child
         .arguments
         .subList(1, child.arguments.size())
         .replaceAll(argument -> argument.replace(OUT, output.toString()));
-    return child.runLogged(name, folder);
+    return child.runLogged(name, folders.report);
   }
 
-  private Verdict compareWith(String other, Figures stock) throws IOException {
+  private OutputDiff compareWith(String other, Figures stock) throws IOException {
     try (JobClasses classes = new JobClasses(new File(program.arguments.get(0)), stock.jobs)) {
       Configuration conf = program.configuration();
       conf.setClassLoader(classes.loader);
@@ -100,9 +123,9 @@ final class Comparison {
           conf.set(RecordFile.SEPARATOR, job.get(JobRecord.Note.SEPARATOR));
         }
       }
-      OutputDiff diff = new OutputDiff(conf, new Path(outputs, "stock"), new Path(outputs, other));
-      diff.keysHaveInnerOrder = stock.sum(Field.SORTS_WITHIN_GROUPS) > 0;
-      return diff.verdict();
+      criteria.keysHaveInnerOrder = stock.sum(Field.SORTS_WITHIN_GROUPS) > 0;
+      return new OutputDiff(
+          conf, criteria, new Path(folders.outputs, "stock"), new Path(folders.outputs, other));
     }
   }
 
@@ -128,7 +151,7 @@ final class Comparison {
     Verdict control;
     try {
       run("control", child);
-      control = compareWith("control", stock);
+      control = compareWith("control", stock).verdict();
     } catch (IOException failure) {
       return Collections.singletonList("The control run has failed: " + failure.getMessage());
     }

@@ -1,6 +1,7 @@
 package dev.spillway.cli;
 
 import java.util.Arrays;
+import org.apache.hadoop.http.HtmlQuoting;
 
 /** A report as one page that loads nothing and runs no script. */
 final class HtmlPage {
@@ -26,24 +27,37 @@ final class HtmlPage {
     HtmlPage page = new HtmlPage();
     page.add("<pre>%s</pre>", report.command);
     Verdict verdict = report.verdict;
-    String style = verdict.isHarmless() ? "agrees" : verdict.hasSameRecords() ? "moved" : "differs";
-    page.add("<h2 class='%s'>%s</h2>", style, verdict.headline());
+    page.add("<h2 class='%s'>%s</h2>", styleOf(verdict), verdict.headline());
     if (!verdict.details.isEmpty()) {
       page.add("<pre>");
       verdict.details.forEach(line -> page.add("%s", line));
       page.add("</pre>");
+    }
+    if (report.folders.size() > 1) {
+      report.folders.forEach(page::addFolder);
     }
     report.notes.forEach(note -> page.add("<p>%s</p>", note));
     page.add("<table><tr><th><th class='stock'>stock<th class='spillway'>Spillway<th>ratio");
     page.add("<th style='width:40%%'>shorter is better");
     report.rows.forEach(page::addRow);
     page.add("</table><p>Each figure is summed over the run's jobs. Map and reduce time are");
-    page.add("those of all such tasks; CPU time and spilled records cover both kinds.</p>");
+    page.add("those of all such tasks; CPU time and spilled records cover both kinds.");
+    page.add("Vcore-seconds and MB-seconds are those of the tasks&#39; containers.</p>");
     page.add("<table><tr><th>Job, in Spillway&#39;s run<th class='stock'>stock");
     page.add("<th class='spillway'>Spillway<th>order");
     report.jobs.forEach(cells -> page.add("<tr><th>%s<td>%s<td>%s<td>%s", (Object[]) cells));
     page.add("</table></html>");
     return page.html.toString();
+  }
+
+  private static String styleOf(Verdict verdict) {
+    return verdict.isHarmless() ? "agrees" : verdict.hasSameRecords() ? "moved" : "differs";
+  }
+
+  private void addFolder(String name, Verdict verdict) {
+    add(
+        "<p><code>%s</code> <span class='%s'>%s</span>",
+        name, styleOf(verdict), verdict.headline());
   }
 
   private void addRow(Report.Row row) {
@@ -65,9 +79,6 @@ final class HtmlPage {
   }
 
   private static String escape(Object text) {
-    return Terminal.plain(text.toString())
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace("'", "&#39;");
+    return HtmlQuoting.quoteHtmlChars(Terminal.plain(text.toString()));
   }
 }

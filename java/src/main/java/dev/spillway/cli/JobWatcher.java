@@ -143,6 +143,9 @@ final class JobWatcher {
     for (Field output : EnumSet.of(Field.MAP_OUTPUT_BYTES, Field.MAP_OUTPUT_RECORDS)) {
       wanted.put(TaskCounter.class.getName() + "/" + output, output);
     }
+    for (Field held : EnumSet.range(Field.VCORES_MILLIS_MAPS, Field.MB_MILLIS_REDUCES)) {
+      wanted.put(JobCounter.class.getName() + "/" + held, held);
+    }
     for (Field own : EnumSet.range(Field.NATIVE_TASKS, Field.JAVA_ORDER_TASKS)) {
       wanted.put("Spillway/" + own, own);
     }

@@ -55,7 +55,7 @@ final class Launcher {
   }
 
   /** Null if the jar names none. */
-  private static String mainClassOf(File jar) throws IOException {
+  static String mainClassOf(File jar) throws IOException {
     try (JarFile contents = new JarFile(jar)) {
       Manifest manifest = contents.getManifest();
       return manifest == null

@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import dev.spillway.internal.engine.BuildStamp;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
@@ -17,10 +18,10 @@ public final class Main {
           "Usage: hadoop jar spillway.jar COMMAND [ARGUMENT...]",
           "",
           "  run       Runs a job with Spillway.",
-          "  doctor    Tells how Spillway would run a job on this node.",
+          "  doctor    Tells how Spillway would run a job on this node, or on every node.",
           "  compare   Runs a job on stock Hadoop and with Spillway, and compares.",
           "",
-          "Each command has --help.");
+          "Each command has --help. --version prints the version and the commit.");
 
   private Main() {}
 
@@ -39,8 +40,7 @@ public final class Main {
       Terminal.error(wrong.getMessage() + " (see --help)");
       System.exit(2);
     } catch (IOException | InterruptedException | RuntimeException failure) {
-      Terminal.error(
-          failure.getClass() == IOException.class ? failure.getMessage() : failure.toString());
+      Terminal.error(Terminal.describe(failure));
       System.exit(1);
     }
   }
@@ -61,6 +61,9 @@ public final class Main {
       case "run":
         // The program decides when the JVM ends: its threads may outlive its main method.
         Run.run(rest);
+        break;
+      case "--version":
+        System.out.println("Spillway " + BuildStamp.RELEASE);
         break;
       case "--help":
       case "-h":

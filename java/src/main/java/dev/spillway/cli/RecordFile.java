@@ -20,6 +20,7 @@ import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.SequenceFile;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.util.LineReader;
@@ -43,6 +44,9 @@ abstract class RecordFile implements Closeable {
   abstract byte[] key(byte[] record);
 
   abstract String show(byte[] record) throws IOException;
+
+  /** Sets the numbers of the record that was read last apart from what must stay exact. */
+  abstract void takeApart(byte[] record, NumericRecord.Builder pieces) throws IOException;
 
   /** Throws if the format is another. */
   static RecordFile open(Configuration conf, Path file) throws IOException {
@@ -100,18 +104,25 @@ abstract class RecordFile implements Closeable {
     }
 
     @Override
+    void takeApart(byte[] record, NumericRecord.Builder pieces) throws IOException {
+      TextNumbers.addLine(record, separator, pieces);
+    }
+
+    @Override
     public void close() throws IOException {
       reader.close();
     }
   }
 
-  /** A record is its key, its value, and the key's length. The job's classes are not needed. */
+  /** A record is its key, its value, and the key's length. Only noise needs the job's classes. */
   private static final class Pairs extends RecordFile {
+    private final Configuration conf;
     private final SequenceFile.Reader reader;
     private final SequenceFile.ValueBytes value;
     private final DataOutputBuffer pair = new DataOutputBuffer();
 
     Pairs(Configuration conf, Path file, String... classNames) throws IOException {
+      this.conf = conf;
       List<String> opaque = new ArrayList<>(Arrays.asList(classNames));
       opaque.removeIf(
           name ->
@@ -153,6 +164,27 @@ abstract class RecordFile implements Closeable {
       return show(reader.getKeyClass(), record, 0, keyLength)
           + " -> "
           + show(reader.getValueClass(), record, keyLength, end);
+    }
+
+    /** The key says which record this is, so it stays exact unless it is all that there is. */
+    @Override
+    void takeApart(byte[] record, NumericRecord.Builder pieces) throws IOException {
+      int end = record.length - Integer.BYTES;
+      int keyLength = ByteBuffer.wrap(record).getInt(end);
+      int start = keyLength == end ? 0 : keyLength;
+      String type = keyLength == end ? reader.getKeyClassName() : reader.getValueClassName();
+      pieces.addExact(record, 0, start);
+      if (!type.equals(Text.class.getName())) {
+        WritableNumbers.add(conf, type, Arrays.copyOfRange(record, start, end), pieces);
+        return;
+      }
+      int lengthSize = WritableUtils.decodeVIntSize(record[start]);
+      byte[] text = Arrays.copyOfRange(record, start + lengthSize, end);
+      if (start == 0) {
+        TextNumbers.addLine(text, "\t", pieces);
+      } else {
+        TextNumbers.add(text, 0, pieces);
+      }
     }
 
     private static String show(Class<?> type, byte[] record, int start, int end)

@@ -2,9 +2,13 @@ package dev.spillway.cli;
 
 import dev.spillway.cli.JobRecord.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiConsumer;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What a comparison found, and its form for the terminal. */
 final class Report {
@@ -16,25 +20,52 @@ final class Report {
    */
   private static final long LEAST_TASK_MILLIS = 10_000;
 
+  /** A partitioned table has thousands of folders. The page and the JSON have them all. */
+  private static final int MAX_FOLDER_LINES = 40;
+
+  enum Unit {
+    COUNT("%,.0f", 1),
+    SECONDS("%,.1f s", 1000),
+    RESOURCE_SECONDS("%,.0f", 1000);
+
+    private final String format;
+
+    /** Hadoop counts in milliseconds. */
+    private final double divisor;
+
+    Unit(String format, double divisor) {
+      this.format = format;
+      this.divisor = divisor;
+    }
+
+    /** Null if Hadoop has not reported it. */
+    Number of(long counted) {
+      if (this == COUNT) {
+        return counted;
+      }
+      return counted == 0 ? null : counted / divisor;
+    }
+  }
+
   /** One figure on stock and on Spillway. */
   static final class Row {
     final String name;
+    final Unit unit;
     final long stock;
     final long spillway;
-    private final boolean isTime;
 
-    private Row(String name, long stock, long spillway, boolean isTime) {
+    private Row(String name, Unit unit, long stock, long spillway) {
       this.name = name;
+      this.unit = unit;
       this.stock = stock;
       this.spillway = spillway;
-      this.isTime = isTime;
     }
 
-    String show(long value) {
-      if (!isTime) {
-        return String.format(Locale.ROOT, "%,d", value);
-      }
-      return value == 0 ? "not reported" : String.format(Locale.ROOT, "%,.1f s", value / 1000.0);
+    String show(long counted) {
+      Number value = unit.of(counted);
+      return value == null
+          ? "not reported"
+          : String.format(Locale.ROOT, unit.format, value.doubleValue());
     }
 
     String ratio() {
@@ -46,16 +77,25 @@ final class Report {
 
   final String command;
   final Verdict verdict;
+  final Map<String, Verdict> folders;
+  final Set<String> leftOut;
+  final Figures stock;
+  final Figures spillway;
   final List<String> notes;
   final List<Row> rows = new ArrayList<>();
 
   /** For each job, its id, its time on stock and on Spillway, and its order. */
   final List<String[]> jobs = new ArrayList<>();
 
-  Report(String command, Verdict verdict, List<String> advice, Figures stock, Figures spillway) {
+  Report(String command, OutputDiff diff, List<String> advice, Figures stock, Figures spillway) {
     this.command = command;
-    this.verdict = verdict;
-    notes = new ArrayList<>(advice);
+    this.stock = stock;
+    this.spillway = spillway;
+    verdict = diff.verdict();
+    folders = diff.folders;
+    leftOut = diff.leftOut;
+    notes = new ArrayList<>(diff.exclusionNotes());
+    notes.addAll(advice);
     notes.add(spillway.summary());
     notes.addAll(spillway.reasons());
     if (!spillway.ownPlugIns().isEmpty()) {
@@ -75,21 +115,53 @@ final class Report {
       JobRecord job = spillway.jobs.get(number);
       long stockMillis =
           number < stock.jobs.size() ? stock.jobs.get(number).get(Field.JOB_MILLIS) : 0;
-      Row time = new Row(job.get(JobRecord.Note.ID), stockMillis, job.get(Field.JOB_MILLIS), true);
+      Row time =
+          new Row(job.get(JobRecord.Note.ID), Unit.SECONDS, stockMillis, job.get(Field.JOB_MILLIS));
       jobs.add(
           new String[] {time.name, time.show(time.stock), time.show(time.spillway), job.order()});
     }
-    BiConsumer<String, Field> add =
-        (name, field) ->
-            rows.add(
-                new Row(
-                    name, stock.sum(field), spillway.sum(field), field.name().endsWith("MILLIS")));
-    add.accept("Map time", Field.MAP_MILLIS);
-    add.accept("Reduce time", Field.REDUCE_MILLIS);
-    add.accept("CPU time", Field.CPU_MILLIS);
-    add.accept("Spilled records", Field.SPILLED_RECORDS);
-    add.accept("Shuffle bytes", Field.SHUFFLE_BYTES);
-    add.accept("Job time", Field.JOB_MILLIS);
+    addRow("Map time", Unit.SECONDS, Field.MAP_MILLIS);
+    addRow("Reduce time", Unit.SECONDS, Field.REDUCE_MILLIS);
+    addRow("CPU time", Unit.SECONDS, Field.CPU_MILLIS);
+    addRow(
+        "Vcore-seconds",
+        Unit.RESOURCE_SECONDS,
+        Field.VCORES_MILLIS_MAPS,
+        Field.VCORES_MILLIS_REDUCES);
+    addRow("MB-seconds", Unit.RESOURCE_SECONDS, Field.MB_MILLIS_MAPS, Field.MB_MILLIS_REDUCES);
+    addRow("Spilled records", Unit.COUNT, Field.SPILLED_RECORDS);
+    addRow("Shuffle bytes", Unit.COUNT, Field.SHUFFLE_BYTES);
+    addRow("Job time", Unit.SECONDS, Field.JOB_MILLIS);
+  }
+
+  private void addRow(String name, Unit unit, Field... parts) {
+    rows.add(
+        new Row(
+            name,
+            unit,
+            Arrays.stream(parts).mapToLong(stock::sum).sum(),
+            Arrays.stream(parts).mapToLong(spillway::sum).sum()));
+  }
+
+  /** Whether {@code compare} exits with 0. */
+  boolean isWell() {
+    return verdict.hasSameRecords() && spillway.doubts().isEmpty();
+  }
+
+  /** The gravest come first. */
+  private List<String> folderLines() {
+    List<String> lines =
+        folders.entrySet().stream()
+            .sorted(
+                Comparator.comparing(folder -> folder.getValue().kind, Comparator.reverseOrder()))
+            .limit(MAX_FOLDER_LINES)
+            .map(folder -> "  " + folder.getKey() + ": " + folder.getValue().headline())
+            .collect(Collectors.toList());
+    lines.add(0, "By folder:");
+    if (folders.size() > MAX_FOLDER_LINES) {
+      lines.add("  The page has the other " + (folders.size() - MAX_FOLDER_LINES) + ".");
+    }
+    return lines;
   }
 
   List<String> lines() {
@@ -97,6 +169,9 @@ final class Report {
     lines.add("");
     lines.add(verdict.headline());
     lines.addAll(verdict.details);
+    if (folders.size() > 1) {
+      lines.addAll(folderLines());
+    }
     lines.addAll(notes);
     lines.add("");
     lines.add(String.format(COLUMNS, "", "stock", "Spillway", "ratio"));

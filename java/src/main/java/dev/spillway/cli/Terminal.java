@@ -1,5 +1,7 @@
 package dev.spillway.cli;
 
+import java.io.IOException;
+
 /** Prints lines in which a user's text can neither break the line nor drive the terminal. */
 final class Terminal {
   private Terminal() {}
@@ -18,5 +20,10 @@ final class Terminal {
 
   static void error(String message) {
     System.err.println("spillway: " + plain(message));
+  }
+
+  /** A plain {@code IOException} has a message that was written for the user. */
+  static String describe(Exception failure) {
+    return failure.getClass() == IOException.class ? failure.getMessage() : failure.toString();
   }
 }

@@ -34,7 +34,8 @@ final class ClusterTable {
       Figures figures = run(job, name, sides);
       addRow(job, name, figures, stock);
       Verdict verdict =
-          new OutputDiff(program.configuration(), output(job, "stock"), output(job, name))
+          new OutputDiff(
+                  program.configuration(), new Criteria(), output(job, "stock"), output(job, name))
               .verdict();
       Terminal.print(verdict.headline());
       figures.reasons().forEach(Terminal::print);

@@ -4,14 +4,20 @@ import static dev.spillway.rig.Messages.assertContains;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.spillway.rig.Agreement;
 import dev.spillway.rig.ChildJvm;
 import dev.spillway.rig.Comparators;
+import dev.spillway.rig.Feed;
 import dev.spillway.rig.Jars;
+import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.NameAndTime;
 import dev.spillway.rig.OldApiSum;
 import dev.spillway.rig.Outcome;
+import dev.spillway.rig.ReduceTaskRig;
 import dev.spillway.rig.SiteFiles;
+import dev.spillway.rig.TaskLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +25,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -101,6 +109,11 @@ class CommandsTest {
   }
 
   @Test
+  void doctorsClusterJobNeedsYarn() throws Exception {
+    assertContains(spillway(1, "doctor", "--cluster"), "needs mapreduce.framework.name=yarn");
+  }
+
+  @Test
   void doctorSaysWhenTasksWouldFallBack() throws Exception {
     jvm.preloadFaults("FAULTS_NOEXEC", folder);
     assertContains(spillway(1, "doctor"), "would fall back", "does not load from any directory");
@@ -110,9 +123,12 @@ class CommandsTest {
   @CsvSource({
     "heal, no command heal",
     "doctor -conf absent.xml, no local file absent.xml",
+    "doctor --cluster --timeout 1m, a whole number of seconds",
     "doctor -D, -D needs a value",
     "compare --only both JAR {out}, map or reduce",
     "run -D name JAR, -D takes NAME=VALUE",
+    "compare --tolerance 5% JAR {out}, from 0 to below 1",
+    "compare --exclude [a JAR {out}, --exclude cannot use [a",
     "compare absent.jar {out}, no local file absent.jar",
     "compare JAR wordcount in out, {out}"
   })
@@ -121,6 +137,41 @@ class CommandsTest {
         spillway(2, line.replace("JAR", Jars.of(ExampleDriver.class).toString()).split(" "));
     assertContains(printed, cause);
     assertEquals(1, printed.split("\n").length, printed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "doctor, a=b, it is not XML at line 1",
+    "doctor, <project/>, it starts with <project>",
+    "run, <configuration><property>, it is not XML at line 2"
+  })
+  void aFileThatIsNoConfigurationGivesOneLine(String command, String text, String cause)
+      throws Exception {
+    Files.write(folder.resolve("job.xml"), Collections.singleton(text));
+    String printed = spillway(2, command, "-conf", "job.xml");
+    assertContains(printed, "job.xml is not a Hadoop configuration", cause);
+    assertEquals(1, printed.split("\n").length, printed);
+  }
+
+  @Test
+  void theCommandAndEachTasksLogNameTheRelease() throws Exception {
+    String version = spillway(0, "--version").trim();
+    assertTrue(
+        version.matches("Spillway [\\d.]+ \\(commit ([0-9a-f]{7,}(, modified)?|unknown)\\)"),
+        version);
+    JobConf job = Outcome.job(Text.class, 1);
+    Function<Random, Object> keys = random -> new Text("" + random.nextInt());
+    try (MapOutputs maps = new MapOutputs(job).add(1, 10, keys);
+        ReduceTaskRig reducer = new ReduceTaskRig(maps)) {
+      try (TaskLog log = new TaskLog()) {
+        Outcome.ofSpillway(job, Feed.of(10, 1, keys));
+        assertContains(log.toString(), version + ": order");
+      }
+      try (TaskLog log = new TaskLog()) {
+        Agreement.withStocksMerge(reducer, maps);
+        assertContains(log.toString(), version + ": order");
+      }
+    }
   }
 
   @Test
@@ -158,13 +209,16 @@ class CommandsTest {
         "Map time",
         "Reduce time",
         "CPU time",
+        "Vcore-seconds",
+        "MB-seconds",
+        "-hadoop-mapreduce-examples-grep\n",
         "Spilled records",
         "Shuffle bytes",
         "too short for its ratios",
         "job_local",
         "_0002",
         "Job time");
-    assertContains(page(), "The outputs agree", "in &lt;b>.txt", "<svg");
+    assertContains(page(), "The outputs agree", "in &lt;b&gt;.txt", "<svg");
     assertFalse(page().contains("<b>") || page().contains("http"));
     assertEquals(0, folder.toFile().list((parent, name) -> name.endsWith("-outputs")).length);
   }

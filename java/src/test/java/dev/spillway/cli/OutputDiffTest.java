@@ -8,6 +8,8 @@ import dev.spillway.rig.NameAndTime;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
@@ -29,14 +31,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** How two outputs are told apart. */
 class OutputDiffTest {
   private final Configuration conf = new Configuration();
+  private final Criteria criteria = new Criteria();
   @TempDir File folder;
 
   private Path file(String name) {
     return new Path(folder.toURI() + name);
   }
 
+  private OutputDiff diff() throws IOException {
+    return new OutputDiff(conf, criteria, file("a"), file("b"));
+  }
+
   private void assertVerdict(boolean agrees, String... parts) throws IOException {
-    Verdict verdict = new OutputDiff(conf, file("a"), file("b")).verdict();
+    Verdict verdict = diff().verdict();
     assertContains(verdict.headline() + String.join("\n", verdict.details), parts);
     assertEquals(verdict.headline().startsWith("The outputs agree"), verdict.isHarmless());
     assertEquals(agrees, verdict.hasSameRecords());
@@ -158,10 +165,9 @@ class OutputDiffTest {
     for (int record = 0; record < 600_000; record++) {
       balance.add(Integer.toString(record).getBytes(UTF_8), 1);
     }
-    assertEquals(
-        600_000,
-        Long.parseLong(balance.count(1).substring("about ".length()).replace(",", "")),
-        6000);
+    assertEquals(600_000, balance.count(1), 6000);
+    Verdict verdict = Verdict.IDENTICAL.withUnmatched(balance.count(1), 0, balance.isEstimate());
+    assertContains(verdict.headline(), "has: about ");
   }
 
   @Test
@@ -178,8 +184,45 @@ class OutputDiffTest {
   void aSecondarySortsValuesMayNotMove() throws IOException {
     write("a/part", "k\t1\nk\t2\n");
     write("b/part", "k\t2\nk\t1\n");
-    OutputDiff diff = new OutputDiff(conf, file("a"), file("b"));
-    diff.keysHaveInnerOrder = true;
-    assertEquals(Verdict.Kind.REORDERED_IN_GROUPS, diff.verdict().kind);
+    criteria.keysHaveInnerOrder = true;
+    assertEquals(Verdict.Kind.REORDERED_IN_GROUPS, diff().verdict().kind);
+  }
+
+  private void writeResultAndTemporaryFolders() throws IOException {
+    for (String side : Arrays.asList("a", "b")) {
+      write(side + "/out/result/part", "x\n");
+      write(side + "/out/temp-" + side + "/deep/part", "x\n");
+      write(side + "/out/result/temp-1/part", "x\n");
+      write(side + "/out-2/part", side + "\n");
+    }
+  }
+
+  @Test
+  void eachFolderGetsAVerdict() throws IOException {
+    writeResultAndTemporaryFolders();
+    Map<String, Verdict> folders = diff().folders;
+    assertEquals(
+        "[{out}-2, {out}/result, {out}/result/temp-1, {out}/temp-a/deep, {out}/temp-b/deep]",
+        folders.keySet().toString());
+    assertEquals(Verdict.Kind.IDENTICAL, folders.get("{out}/result").kind);
+    assertContains(folders.get("{out}-2").headline(), "differ", "1 in stock's, 1 in the other");
+    assertVerdict(false, "2 in stock's, 2 in the other");
+  }
+
+  @Test
+  void onlyWhatAnExclusionNamesIsLeftOut() throws Exception {
+    writeResultAndTemporaryFolders();
+    criteria.exclusions.add(new Exclusion("./temp-*/"));
+    criteria.exclusions.add(new Exclusion("res"));
+    assertVerdict(false, "/out-2/part");
+    criteria.exclusions.add(new Exclusion("{out}-2"));
+    assertVerdict(true, "byte for byte");
+    assertEquals(
+        Arrays.asList(
+            "Left out, and not compared: {out}-2, {out}/temp-a, {out}/temp-b",
+            "--exclude res matches nothing."),
+        diff().exclusionNotes());
+    criteria.exclusions.add(new Exclusion("*"));
+    assertVerdict(false, "nothing to compare");
   }
 }
