@@ -236,7 +236,7 @@ class LikeHadoopJarTest {
           commands.start(
               "compare", "job.jar", Programs.WaitsForASignal.class.getName(), "{out}", "submit");
       signalWhenReady(command, "TERM");
-      commands.finish(command, 143);
+      assertContains(commands.finish(command, 143), "may still be running", "left behind");
       assertTrue(Files.exists(folder.resolve("hooked")));
 
       files.createNewFile(new org.apache.hadoop.fs.Path("go"));
