@@ -39,7 +39,8 @@ class LayersTest {
           .collect(Collectors.toList());
 
   /** The packages that may know MapReduce. The others serve any framework. */
-  private static final List<String> OF_MAPREDUCE = Arrays.asList("cli", "", "internal/mapreduce");
+  private static final List<String> OF_MAPREDUCE =
+      Arrays.asList("cli", "cli/survey", "", "internal/mapreduce");
 
   private static final Pattern CLASS_NAME = Pattern.compile("dev/spillway/(?:([a-z/]+)/)?[A-Z]");
 
@@ -49,8 +50,9 @@ class LayersTest {
     return classes;
   }
 
+  /** The survey is one of the commands, with a folder of its own. */
   private static String packageIn(Matcher name) {
-    return name.group(1) == null ? "" : name.group(1);
+    return name.group(1) == null ? "" : name.group(1).replace("cli/survey", "cli");
   }
 
   private static int rowOf(String name) {
@@ -121,7 +123,15 @@ class LayersTest {
       }
     }
     assertEquals(
-        Arrays.asList("SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
+        Arrays.asList(
+            "SpillwayCollector",
+            "SpillwayShuffle",
+            "cli.Interceptor",
+            "cli.Main",
+            "cli.PlugIns",
+            "cli.Terminal",
+            "cli.WrongArgument",
+            "cli.survey.Survey"),
         names);
   }
 }

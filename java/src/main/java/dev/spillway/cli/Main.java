@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import dev.spillway.cli.survey.Survey;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
@@ -16,6 +17,7 @@ public final class Main {
           "\n",
           "Usage: hadoop jar spillway.jar COMMAND [ARGUMENT...]",
           "",
+          "  survey    Tells from the job history which jobs would gain, and what was saved.",
           "  run       Runs a job with Spillway.",
           "  doctor    Tells how Spillway would run a job on this node.",
           "  compare   Runs a job on stock Hadoop and with Spillway, and compares.",
@@ -48,10 +50,13 @@ public final class Main {
   private static void run(List<String> arguments)
       throws WrongArgument, IOException, InterruptedException, ReflectiveOperationException {
     if (arguments.isEmpty()) {
-      throw new WrongArgument("name a command: run, doctor or compare");
+      throw new WrongArgument("name a command: survey, run, doctor or compare");
     }
     List<String> rest = arguments.subList(1, arguments.size());
     switch (arguments.get(0)) {
+      case "survey":
+        System.exit(Survey.run(rest) ? 0 : 1);
+        break;
       case "doctor":
         System.exit(Doctor.run(rest) ? 0 : 1);
         break;
@@ -68,7 +73,7 @@ public final class Main {
         break;
       default:
         throw new WrongArgument(
-            "no command " + arguments.get(0) + "; there are run, doctor and compare");
+            "no command " + arguments.get(0) + "; there are survey, run, doctor and compare");
     }
   }
 }

@@ -19,13 +19,13 @@ import org.apache.hadoop.util.StringUtils;
  * settings: they may hold a variable that only the options of a task's JVM define, as they do when
  * Spillway is the site's default.
  */
-final class PlugIns {
+public final class PlugIns {
   static final String COLLECTOR = MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR;
   static final String SHUFFLE = MRConfig.SHUFFLE_CONSUMER_PLUGIN;
   static final String STOCK_COLLECTOR = MapTask.MapOutputBuffer.class.getName();
   static final String STOCK_SHUFFLE = Shuffle.class.getName();
   static final String OUR_COLLECTOR = "dev.spillway.SpillwayCollector";
-  static final String OUR_SHUFFLE = "dev.spillway.SpillwayShuffle";
+  public static final String OUR_SHUFFLE = "dev.spillway.SpillwayShuffle";
 
   /** The variables of the site's default. Hadoop expands them, and no task reads them. */
   static final List<String> SITE_VARIABLES =
@@ -37,7 +37,7 @@ final class PlugIns {
   /** In the order in which a map task tries them. */
   final List<String> collectors;
 
-  final String shuffle;
+  public final String shuffle;
 
   private PlugIns(String collectors, String shuffle) {
     this.collectors = Arrays.asList(StringUtils.getTrimmedStrings(collectors));
@@ -59,12 +59,12 @@ final class PlugIns {
     return new PlugIns(job.get(COLLECTOR, STOCK_COLLECTOR), job.get(SHUFFLE, STOCK_SHUFFLE));
   }
 
-  static PlugIns inContainers(Configuration job) {
+  public static PlugIns inContainers(Configuration job) {
     return expanded(job, mapOptions(job), reduceOptions(job));
   }
 
   /** In an uber job. */
-  static PlugIns inApplicationMaster(Configuration job) {
+  public static PlugIns inApplicationMaster(Configuration job) {
     return expanded(job, masterOptions(job), masterOptions(job));
   }
 
@@ -118,12 +118,12 @@ final class PlugIns {
     return copy;
   }
 
-  boolean triesOurCollectorFirst() {
+  public boolean triesOurCollectorFirst() {
     return collectors.indexOf(OUR_COLLECTOR) == 0;
   }
 
   /** Names each plug-in that is neither stock's nor Spillway's, or is "" if there is none. */
-  String own() {
+  public String own() {
     List<String> own = new ArrayList<>();
     for (String collector : collectors) {
       if (!Arrays.asList(STOCK_COLLECTOR, OUR_COLLECTOR, "").contains(collector)) {

@@ -3,14 +3,14 @@ package dev.spillway.cli;
 import java.util.Iterator;
 
 /** A mistake on the command line. */
-final class WrongArgument extends Exception {
+public final class WrongArgument extends Exception {
   private static final long serialVersionUID = 1;
 
-  WrongArgument(String message) {
+  public WrongArgument(String message) {
     super(message);
   }
 
-  static String valueOf(String option, Iterator<String> arguments) throws WrongArgument {
+  public static String valueOf(String option, Iterator<String> arguments) throws WrongArgument {
     if (!arguments.hasNext()) {
       throw new WrongArgument(option + " needs a value");
     }

@@ -9,7 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 /** Spillway's own settings, which are strict, and the means to read any other. */
 public final class Settings {
   public static final String FALLBACK = "spillway.fallback";
-  static final String COUNTERS = "spillway.counters";
+  public static final String COUNTERS = "spillway.counters";
   public static final String BUFFER_MB = "spillway.buffer.mb";
   public static final String KEY_LAYOUT = "spillway.key.layout";
   public static final String KEY_INFER = "spillway.key.infer";
