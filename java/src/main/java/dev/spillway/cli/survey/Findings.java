@@ -9,7 +9,7 @@ import java.util.Set;
 
 /** All that a survey has found. */
 final class Findings {
-  /** The largest likely saving first, and among equals the most container time. */
+  /** The largest likely saving comes first. */
   final List<Group> groups;
 
   final Problems problems;
@@ -29,6 +29,7 @@ final class Findings {
     groups = Grouping.of(runs);
     groups.sort(
         Comparator.<Group>comparingDouble(group -> -group.saving.likely)
+            .thenComparingDouble(group -> -group.saving.high)
             .thenComparingLong(group -> -group.containerMillis));
     containerMillis = groups.stream().mapToLong(group -> group.containerMillis).sum();
     saving = groups.stream().map(group -> group.saving).reduce(Saving.NONE, Saving::plus);

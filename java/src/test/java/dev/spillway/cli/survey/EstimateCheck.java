@@ -10,11 +10,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.commons.math3.stat.descriptive.rank.Median;
-import org.apache.commons.math3.stat.regression.OLSMultipleLinearRegression;
+import org.apache.commons.math3.stat.regression.SimpleRegression;
 
 /**
  * {@code scripts/bench --estimate}: sets the estimate from each job's run on stock against what its
@@ -77,13 +77,16 @@ public final class EstimateCheck {
       }
       print("Fitted on", fitted);
       print("Checked on", checked);
-      fit("map", fitted, Estimate::mapTerms, run -> run.mapMillis, Estimate.MAP_WEIGHTS);
-      fit(
-          "reduce",
-          fitted,
-          Estimate::reduceTerms,
-          run -> run.reduceMillis,
-          Estimate.REDUCE_WEIGHTS);
+      for (Side side : Side.values()) {
+        System.out.printf(
+            Locale.ROOT,
+            "%s weights fit as %.2f and %.2f, and are %.2f and %.2f.%n",
+            side,
+            fit(fitted, side, side::thousandRecords),
+            fit(fitted, side, side::sortMillis),
+            side.recordWeight,
+            side.timeWeight);
+      }
     } catch (Exception failure) {
       Terminal.error(failure.toString());
       System.exit(1);
@@ -134,21 +137,11 @@ public final class EstimateCheck {
                 .evaluate(pairs.stream().mapToDouble(pair -> Math.abs(pair.error())).toArray()));
   }
 
-  private static void fit(
-      String side,
-      List<Pair> pairs,
-      Function<History, double[]> terms,
-      ToLongFunction<History> time,
-      double[] inUse) {
-    if (pairs.size() > inUse.length) {
-      OLSMultipleLinearRegression squares = new OLSMultipleLinearRegression();
-      squares.setNoIntercept(true);
-      squares.newSampleData(
-          pairs.stream().mapToDouble(pair -> pair.saved(time)).toArray(),
-          pairs.stream().map(pair -> terms.apply(pair.stock)).toArray(double[][]::new));
-      System.out.printf(
-          "The %s side's weights fit as %s, and are %s.%n",
-          side, Arrays.toString(squares.estimateRegressionParameters()), Arrays.toString(inUse));
-    }
+  /** The slope of the least-squares line through the origin. */
+  private static double fit(List<Pair> pairs, Side side, ToDoubleFunction<History> term) {
+    SimpleRegression line = new SimpleRegression(false);
+    pairs.forEach(
+        pair -> line.addData(term.applyAsDouble(pair.stock), pair.saved(side::containerMillis)));
+    return line.getSlope();
   }
 }

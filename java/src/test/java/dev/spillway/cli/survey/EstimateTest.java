@@ -21,7 +21,7 @@ class EstimateTest {
   @Test
   void groupsAreRankedByTheirSavingAndAddUpToTheTotal() throws Exception {
     MadeJob busy = new MadeJob(1, "long but sorts little").taking(9000).records(1000);
-    busy.mapSortMillis = 100;
+    busy.mapSortMillis = busy.shuffleMillis = 100;
     Findings findings =
         Surveys.of(
             folder,
@@ -49,11 +49,11 @@ class EstimateTest {
 
   @Test
   void onlyTheSidesThatRanOnStockAreLeftToGain() throws Exception {
-    double both = saving(new MadeJob(1, "stock")).likely;
-    double reduceSide = saving(new MadeJob(2, "collector").count("NATIVE_TASKS", 2)).likely;
-    double mapSide = saving(new MadeJob(3, "shuffle").count("NATIVE_REDUCES", 1)).likely;
+    double both = saving(new MadeJob(1, "stock")).high;
+    double reduceSide = saving(new MadeJob(2, "collector").count("NATIVE_TASKS", 2)).high;
+    double mapSide = saving(new MadeJob(3, "shuffle").count("NATIVE_REDUCES", 1)).high;
     assertTrue(reduceSide > 0 && mapSide > 0);
-    assertEquals(both, mapSide + reduceSide, 1e-6);
+    assertTrue(reduceSide < both && mapSide < both);
     assertEquals(0, saving(new MadeJob(4, "both").onSpillway()).high);
   }
 

@@ -26,12 +26,16 @@ import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.lib.IdentityReducer;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.Reducer;
+import org.apache.hadoop.mapreduce.lib.fieldsel.FieldSelectionHelper;
+import org.apache.hadoop.mapreduce.lib.fieldsel.FieldSelectionMapper;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.map.RegexMapper;
 import org.apache.hadoop.mapreduce.lib.map.TokenCounterMapper;
+import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 import org.apache.hadoop.mapreduce.lib.reduce.LongSumReducer;
 import org.apache.hadoop.streaming.PipeMapRunner;
@@ -162,6 +166,32 @@ enum TrialJob {
       job -> {
         tasks(job, TrialTasks.UsersByAmount.class, Text.class, Text.class, TrialTasks.Sizes.class);
         job.setSortComparatorClass(TrialTasks.AsNumbers.class);
+      }),
+  MANY_SPILLS(
+      ARTICLES,
+      job -> {
+        tasks(
+            job, TrialTasks.Postings.class, Text.class, LongWritable.class, TrialTasks.Sizes.class);
+        job.getConfiguration().setInt(MRJobConfig.IO_SORT_MB, 12);
+      }),
+  NATIVE_SUM(
+      ARTICLES,
+      job -> {
+        tasks(job, TokenCounterMapper.class, Text.class, IntWritable.class, IntSumReducer.class);
+        job.setCombinerClass(IntSumReducer.class);
+      }),
+  SELECT_SNAPPY(
+      VISITS,
+      job -> {
+        tasks(job, FieldSelectionMapper.class, Text.class, Text.class, TrialTasks.Sizes.class);
+        job.getConfiguration().set(FieldSelectionHelper.MAP_OUTPUT_KEY_VALUE_SPEC, "4:1,2");
+        compress(job, SnappyCodec.class);
+      }),
+  LONG_KEYS(
+      DOCUMENTS,
+      job -> {
+        job.setInputFormatClass(KeyValueTextInputFormat.class);
+        job.setOutputFormatClass(NullOutputFormat.class);
       });
 
   final TrialInput input;
