@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Locale;
@@ -114,7 +115,7 @@ final class JsonReport {
   }
 
   private void seconds(String name, double millis) throws IOException {
-    json.name(name).value(Math.round(millis) / 1000.0);
+    json.name(name).value(BigDecimal.valueOf(Math.round(millis), 3));
   }
 
   private static String instant(long millis) {

@@ -55,6 +55,8 @@ public final class Survey {
     Limits.init(unlimited);
     // The report names each damaged configuration, for which Hadoop would log a stack trace.
     Logger.getLogger(Configuration.class).setLevel(Level.OFF);
+    // For every task, Hadoop would log the raw name of each counter that its release does not know.
+    Logger.getLogger(Limits.class.getPackage().getName()).setLevel(Level.OFF);
   }
 
   static Findings read(List<String> paths) throws WrongArgument, IOException {

@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.counters.Limits;
+import org.apache.hadoop.mapreduce.jobhistory.EventWriter.WriteMode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,6 +114,18 @@ class SurveyCommandTest {
     assertEquals(1, jvm.exitCode);
   }
 
+  @Test
+  void aCounterOfAnotherReleaseIsPassedOverInSilence() throws Exception {
+    MadeJob job = new MadeJob(1, "newer");
+    job.mode = WriteMode.JSON;
+    Path file = job.writeTo(folder.resolve("done"));
+    String history = new String(Files.readAllBytes(file), UTF_8);
+    Files.write(file, history.replace("MAP_OUTPUT_BYTES", "NEWER_BYTES").getBytes(UTF_8));
+    assertContains(Surveys.command(ChildJvm.shortLived(folder), "done"), "Surveyed 1 of 1 job");
+    assertFalse(
+        Files.readAllLines(folder.resolve("hadoop.log")).toString().contains("NEWER_BYTES"));
+  }
+
   /** Only a JVM with a higher limit can write such a history. */
   @Test
   void readsAJobWithMoreCountersThanThisMachineAllows() throws Exception {
@@ -186,6 +199,6 @@ class SurveyCommandTest {
     assertEquals(0, jvm.exitCode, () -> printed.substring(0, Math.min(printed.length(), 5000)));
     assertTrue(printed.contains("Read 100,000 of 100,000 histories"));
     assertTrue(printed.contains("\"jobs\": 100000"));
-    assertTrue(printed.contains("\"containerSeconds\": " + (500_000 * 20.0 + 30)));
+    assertTrue(printed.contains("\"containerSeconds\": " + (500_000 * 20 + 30) + ".000"));
   }
 }
