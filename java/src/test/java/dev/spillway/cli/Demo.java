@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import dev.spillway.cli.survey.Survey;
 import dev.spillway.rig.EmbeddedCluster;
 import dev.spillway.rig.Jars;
 import dev.spillway.rig.SiteFiles;
@@ -17,9 +18,10 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.v2.jobhistory.JobHistoryUtils;
 import org.apache.hadoop.util.ToolRunner;
 
-/** {@code scripts/demo}: {@code compare} on Hadoop's own examples, on an embedded cluster. */
+/** {@code scripts/demo}: {@code compare} on Hadoop's own examples, and then {@code survey}. */
 public final class Demo {
   private static final long SMALL_ROWS = 2_000_000;
   private static final long GIGABYTE = 1L << 30;
@@ -60,6 +62,8 @@ public final class Demo {
       isWell &= demo.teraSort(isLarge ? GIGABYTE / ROW_BYTES + 1 : SMALL_ROWS);
       if (demo.table != null) {
         System.out.print("\n" + demo.table);
+      } else {
+        isWell &= demo.survey();
       }
     } catch (Exception failure) {
       isWell = false;
@@ -101,6 +105,23 @@ public final class Demo {
       throw new IOException("TeraGen failed");
     }
     return compare("terasort", "/tera");
+  }
+
+  /** The history server moves each job's files from the first folder to the second in its time. */
+  private boolean survey() throws IOException, WrongArgument {
+    System.out.printf("%nSurveying the cluster's history%n");
+    return Survey.run(
+        Arrays.asList(
+            "--html",
+            new File(comparison.reportParent, "survey.html").toString(),
+            files
+                .makeQualified(
+                    new Path(JobHistoryUtils.getConfiguredHistoryIntermediateDoneDirPrefix(conf)))
+                .toString(),
+            files
+                .makeQualified(
+                    new Path(JobHistoryUtils.getConfiguredHistoryServerDoneDirPrefix(conf)))
+                .toString()));
   }
 
   private boolean compare(String example, String input) throws IOException, InterruptedException {
