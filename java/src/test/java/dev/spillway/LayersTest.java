@@ -41,7 +41,7 @@ class LayersTest {
 
   /** The packages that may know MapReduce. The others serve any framework. */
   private static final List<String> OF_MAPREDUCE =
-      Arrays.asList("cli", "", "internal/probe", "internal/mapreduce");
+      Arrays.asList("cli", "cli/survey", "", "internal/probe", "internal/mapreduce");
 
   private static final Pattern CLASS_NAME = Pattern.compile("dev/spillway/(?:([a-z/]+)/)?[A-Z]");
 
@@ -51,8 +51,9 @@ class LayersTest {
     return classes;
   }
 
+  /** The survey is one of the commands, with a folder of its own. */
   private static String packageIn(Matcher name) {
-    return name.group(1) == null ? "" : name.group(1);
+    return name.group(1) == null ? "" : name.group(1).replace("cli/survey", "cli");
   }
 
   private static int rowOf(String name) {
@@ -123,7 +124,15 @@ class LayersTest {
       }
     }
     assertEquals(
-        Arrays.asList("SpillwayCollector", "SpillwayShuffle", "cli.Interceptor", "cli.Main"),
+        Arrays.asList(
+            "SpillwayCollector",
+            "SpillwayShuffle",
+            "cli.Interceptor",
+            "cli.Main",
+            "cli.PlugIns",
+            "cli.Terminal",
+            "cli.WrongArgument",
+            "cli.survey.Survey"),
         names);
   }
 }
