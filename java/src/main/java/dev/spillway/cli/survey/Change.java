@@ -31,6 +31,12 @@ final class Change {
   /** Whether some run on Spillway has no stock run of about its size. */
   final boolean isRough;
 
+  /**
+   * Negative if Spillway's runs took longer. It leaves out the runs that make a change rough, since
+   * one small trial on stock, scaled to a full input, would outweigh a whole cluster's saving.
+   */
+  final double savedMillis;
+
   private Change(History[] stock, History[] spillway) {
     stockRuns = stock.length;
     spillwayRuns = spillway.length;
@@ -38,19 +44,26 @@ final class Change {
     double[] sizes = Arrays.stream(stock).mapToDouble(Change::size).toArray();
     double growth = growth(stock, sizes);
     double expected = 0;
+    double saved = 0;
     boolean isFar = false;
     for (History run : spillway) {
       int[] nearest = nearest(sizes, size(run));
-      isFar |= Math.abs(size(run) - sizes[nearest[0]]) > FAR;
-      expected +=
+      double onStock =
           median(
               Arrays.stream(nearest)
                   .mapToDouble(
                       at ->
                           stock[at].containerMillis() * Math.exp(growth * (size(run) - sizes[at])))
                   .toArray());
+      expected += onStock;
+      if (Math.abs(size(run) - sizes[nearest[0]]) > FAR) {
+        isFar = true;
+      } else {
+        saved += onStock - run.containerMillis();
+      }
     }
     stockMillis = expected;
+    savedMillis = saved;
     isRough = isFar;
     spillwayMillis = Arrays.stream(spillway).mapToDouble(History::containerMillis).sum();
   }
@@ -116,11 +129,6 @@ final class Change {
   private static double median(double[] values) {
     Arrays.sort(values);
     return (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
-  }
-
-  /** Negative if Spillway's runs took longer. */
-  double savedMillis() {
-    return stockMillis - spillwayMillis;
   }
 
   double percent() {

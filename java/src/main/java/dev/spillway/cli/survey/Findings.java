@@ -66,7 +66,7 @@ final class Findings {
   /** The container time that Spillway has saved on the jobs that ran both ways. */
   double savedMillis() {
     return groups.stream()
-        .mapToDouble(group -> group.change.map(Change::savedMillis).orElse(0.0))
+        .mapToDouble(group -> group.change.map(change -> change.savedMillis).orElse(0.0))
         .sum();
   }
 }

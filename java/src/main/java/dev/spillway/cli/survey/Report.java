@@ -110,7 +110,7 @@ abstract class Report {
     if (both.isEmpty()) {
       return;
     }
-    both.sort(Comparator.comparingDouble(group -> -Math.abs(group.change.get().savedMillis())));
+    both.sort(Comparator.comparingDouble(group -> -Math.abs(group.change.get().savedMillis)));
     double saved = findings.savedMillis();
     heading(
         "Measured on "
@@ -119,6 +119,9 @@ abstract class Report {
             + (saved < 0 ? "cost " : "saved ")
             + Words.time(Math.abs(saved)));
     paragraph("Stock's container time is scaled to the input of Spillway's runs.");
+    if (both.stream().anyMatch(group -> group.change.get().isRough)) {
+      paragraph("The total leaves out each run that has no stock run of about its size.");
+    }
     list(
         both,
         columns(

@@ -26,7 +26,7 @@ class ChangeTest {
   void aLongerRunOnMoreInputIsStillAGain() throws Exception {
     Change change = change(run(1000, 100), run(1800, 108).onSpillway());
     assertEquals(-40, change.percent(), 0.01);
-    assertEquals(72_000, change.savedMillis(), 1);
+    assertEquals(72_000, change.savedMillis, 1);
     assertFalse(change.isRough);
   }
 
@@ -52,6 +52,13 @@ class ChangeTest {
   @Test
   void inputsThatAreFarApartGiveARoughFigure() throws Exception {
     assertTrue(change(run(1000, 100), run(10_000, 500).onSpillway()).isRough);
+  }
+
+  @Test
+  void aRunThatIsFarFromStocksDoesNotSwellTheTotal() throws Exception {
+    MadeJob near = run(1000, 60).onSpillway();
+    MadeJob far = run(1_000_000, 500).onSpillway();
+    assertEquals(40_000, Surveys.of(folder, run(1000, 100), near, far).savedMillis(), 1);
   }
 
   @Test
