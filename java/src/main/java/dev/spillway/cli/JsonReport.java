@@ -1,11 +1,12 @@
 package dev.spillway.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.gson.GsonBuilder;
 import dev.spillway.cli.JobRecord.Field;
 import dev.spillway.cli.JobRecord.Note;
 import dev.spillway.internal.engine.BuildStamp;
+import java.io.StringWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -89,10 +90,11 @@ final class JsonReport {
 
   byte[] bytes() {
     GsonBuilder gson = new GsonBuilder().setPrettyPrinting().serializeNulls().disableHtmlEscaping();
-    return (gson.create().toJson(root) + "\n").getBytes(UTF_8);
+    StringWriter text = new StringWriter();
+    gson.create().toJson(root, Terminal.forJson(text));
+    return (text + "\n").getBytes(US_ASCII);
   }
 
-  /** JSON is UTF-8, whatever the terminal's character set is. */
   void print() {
     byte[] bytes = bytes();
     System.out.write(bytes, 0, bytes.length);

@@ -1,6 +1,7 @@
 package dev.spillway.cli;
 
 import java.io.IOException;
+import java.io.Writer;
 
 /** Prints lines in which a user's text can neither break the line nor drive the terminal. */
 public final class Terminal {
@@ -8,6 +9,11 @@ public final class Terminal {
 
   public static String plain(String text) {
     return text.replace("\t", "\\t").replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
+  }
+
+  /** Passes JSON on to {@code out} with the same meaning, but in printable ASCII. */
+  public static Writer forJson(Writer out) {
+    return new AsciiJson(out);
   }
 
   public static void print(String line) {

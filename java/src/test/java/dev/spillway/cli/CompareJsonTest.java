@@ -1,6 +1,7 @@
 package dev.spillway.cli;
 
 import static dev.spillway.rig.Messages.assertContains;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -66,6 +67,14 @@ class CompareJsonTest {
     File saved = new File(report.get("report_folder").getAsString());
     assertTrue(saved.getName().matches("spillway-compare-\\d{4}-\\d\\d-\\d\\d-\\d{6}-streaming"));
     assertTrue(new File(saved, "report.json").isFile());
+  }
+
+  @Test
+  void aUsersTextStaysExactAndCannotDriveATerminal() {
+    String odd = "\033[2J\u009b1m\u202e\u00e9\ud83d\ude00";
+    String text = new String(JsonReport.ofFailure(odd, "stopped", null).bytes(), UTF_8);
+    assertTrue(text.matches("[ -~\\n]*"), text);
+    assertEquals(odd, new Gson().fromJson(text, JsonObject.class).get("command").getAsString());
   }
 
   @Test

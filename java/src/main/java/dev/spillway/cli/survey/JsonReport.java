@@ -3,6 +3,7 @@ package dev.spillway.cli.survey;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.gson.stream.JsonWriter;
+import dev.spillway.cli.Terminal;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,7 +26,7 @@ final class JsonReport {
   }
 
   static void write(Findings findings, OutputStream stream) throws IOException {
-    Writer out = new Ascii(new BufferedWriter(new OutputStreamWriter(stream, US_ASCII)));
+    Writer out = Terminal.forJson(new BufferedWriter(new OutputStreamWriter(stream, US_ASCII)));
     new JsonReport(out).findings(findings);
     out.append('\n').flush();
   }
@@ -124,38 +125,5 @@ final class JsonReport {
 
   private static String key(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
-  }
-
-  /**
-   * Gson leaves all above ASCII as it is, and some of that drives a terminal. Such a character can
-   * only be in a string, where its escape means the same.
-   */
-  private static final class Ascii extends Writer {
-    private final Writer out;
-
-    Ascii(Writer out) {
-      this.out = out;
-    }
-
-    @Override
-    public void write(char[] text, int start, int length) throws IOException {
-      for (int at = start; at < start + length; at++) {
-        if (text[at] > '~') {
-          out.write(String.format("\\u%04x", (int) text[at]));
-        } else {
-          out.write(text[at]);
-        }
-      }
-    }
-
-    @Override
-    public void flush() throws IOException {
-      out.flush();
-    }
-
-    @Override
-    public void close() throws IOException {
-      out.close();
-    }
   }
 }
