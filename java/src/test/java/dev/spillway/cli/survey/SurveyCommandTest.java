@@ -57,6 +57,8 @@ class SurveyCommandTest {
 
     ChildJvm jvm = ChildJvm.shortLived(folder);
     jvm.options.add("-Dfile.encoding=UTF-8");
+    // From Java 19 on, the locale decides for standard output unless this is set too.
+    jvm.options.add("-Dstdout.encoding=UTF-8");
     String table = Surveys.command(jvm, "--html", "page.html", "done", "--top", "1");
     assertEquals(0, jvm.exitCode, table);
     String page = new String(Files.readAllBytes(folder.resolve("page.html")), UTF_8);
