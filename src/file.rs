@@ -64,7 +64,8 @@ impl FilePlace {
 }
 
 impl TaskFile {
-    /// Writes go out `write_size` bytes at a time: the page cache is fastest on aligned blocks.
+    /// Small writes are gathered until they come to half of `write_size`, so a whole chunk goes out
+    /// without a copy.
     pub fn create(
         path: PathBuf,
         permissions: u32,
@@ -143,12 +144,11 @@ impl TaskFile {
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        let unaligned = (self.len() + bytes.len() as u64) % self.write_size as u64;
-        let (now, later) = bytes.split_at(bytes.len().saturating_sub(unaligned as usize));
-        if !now.is_empty() {
-            self.write_out(now)?;
+        if self.pending.len() + bytes.len() < self.write_size / 2 {
+            self.pending.extend(bytes)
+        } else {
+            self.write_out(bytes)
         }
-        self.pending.extend(later)
     }
 
     pub fn close(mut self) -> Result<Arc<OwnedPath>> {
