@@ -192,6 +192,18 @@ enum TrialJob {
       job -> {
         job.setInputFormatClass(KeyValueTextInputFormat.class);
         job.setOutputFormatClass(NullOutputFormat.class);
+      }),
+  PAIRS_AS_TEXT(
+      PAIRS,
+      job -> {
+        job.setInputFormatClass(KeyValueTextInputFormat.class);
+        job.setNumReduceTasks(3);
+      }),
+  LINES_BY_OFFSET(
+      TERA,
+      job -> {
+        job.setOutputKeyClass(LongWritable.class);
+        compress(job, SnappyCodec.class);
       });
 
   final TrialInput input;
