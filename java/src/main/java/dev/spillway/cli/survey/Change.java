@@ -2,10 +2,12 @@ package dev.spillway.cli.survey;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.commons.math3.stat.regression.SimpleRegression;
 
 /**
  * The measured change of a job that ran both ways. Each run on Spillway is set against the stock
@@ -19,6 +21,11 @@ final class Change {
 
   /** Scaling further than this is a guess, and the report says so. */
   private static final double FAR = Math.log(2);
+
+  /**
+   * A run this far from the usual size, such as an empty one, tells nothing of the growth there.
+   */
+  private static final double UNRELATED = Math.log(20);
 
   final int stockRuns;
   final int spillwayRuns;
@@ -42,7 +49,8 @@ final class Change {
     spillwayRuns = spillway.length;
     Arrays.sort(stock, Comparator.comparingDouble(Change::size));
     double[] sizes = Arrays.stream(stock).mapToDouble(Change::size).toArray();
-    double growth = growth(stock, sizes);
+    double usualSize = median(Arrays.stream(spillway).mapToDouble(Change::size).toArray());
+    double growth = growth(stock, usualSize);
     double expected = 0;
     double saved = 0;
     boolean isFar = false;
@@ -96,19 +104,18 @@ final class Change {
    * The power of the input size that stock's time grows with: 0 for a job that is all overhead, and
    * 1, which is assumed where the runs do not tell, for one that has none.
    */
-  private static double growth(History[] stock, double[] sizes) {
-    if (sizes[sizes.length - 1] - sizes[0] < TELLING_SPAN) {
-      return 1;
-    }
-    double mean = Arrays.stream(sizes).average().getAsDouble();
-    double covariance = 0;
-    double variance = 0;
-    for (int at = 0; at < sizes.length; at++) {
-      covariance += (sizes[at] - mean) * Math.log(stock[at].containerMillis());
-      variance += (sizes[at] - mean) * (sizes[at] - mean);
+  private static double growth(History[] stock, double usualSize) {
+    SimpleRegression line = new SimpleRegression();
+    DoubleSummaryStatistics sizes = new DoubleSummaryStatistics();
+    for (History run : stock) {
+      if (Math.abs(size(run) - usualSize) <= UNRELATED) {
+        line.addData(size(run), Math.log(run.containerMillis()));
+        sizes.accept(size(run));
+      }
     }
     // A sort grows a little faster than its input, and anything steeper is noise.
-    return Math.max(0, Math.min(1.2, covariance / variance));
+    boolean tells = sizes.getMax() - sizes.getMin() >= TELLING_SPAN;
+    return tells ? Math.max(0, Math.min(1.2, line.getSlope())) : 1;
   }
 
   /** The places of the nearest sizes, nearest first, without any that is far beyond the first. */

@@ -43,6 +43,12 @@ class ChangeTest {
   }
 
   @Test
+  void anEmptyRunDoesNotFlattenTheGrowth() throws Exception {
+    assertEquals(
+        -40, change(run(0, 10), run(1000, 100), run(1800, 108).onSpillway()).percent(), 0.01);
+  }
+
+  @Test
   void oneSlowRunOnStockDoesNotFlatterSpillway() throws Exception {
     Change change =
         change(run(1000, 100), run(1000, 900), run(1000, 100), run(1000, 80).onSpillway());
