@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.gson.stream.JsonWriter;
 import dev.spillway.cli.Terminal;
+import dev.spillway.internal.engine.BuildStamp;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,13 +34,14 @@ final class JsonReport {
 
   private void findings(Findings findings) throws IOException {
     json.beginObject();
+    json.name("version").value(BuildStamp.RELEASE);
     json.name("histories").value(findings.histories);
     json.name("jobs").value(findings.jobs);
     json.name("from").value(findings.jobs == 0 ? null : instant(findings.period.getMin()));
     json.name("to").value(findings.jobs == 0 ? null : instant(findings.period.getMax()));
-    seconds("containerSeconds", findings.containerMillis);
+    seconds("container_seconds", findings.containerMillis);
     saving(findings.saving);
-    seconds("savedSeconds", findings.savedMillis());
+    seconds("saved_seconds", findings.savedMillis());
     json.name("groups").beginArray();
     for (Group group : findings.groups) {
       group(group);
@@ -55,9 +57,9 @@ final class JsonReport {
     json.name("user").value(group.user);
     json.name("code").value(group.code);
     json.name("runs").value(group.runs.size());
-    json.name("spillwayRuns").value(group.spillwayRuns());
-    seconds("containerSeconds", group.containerMillis);
-    seconds("sortAndShuffleSeconds", group.sortAndShuffleMillis());
+    json.name("spillway_runs").value(group.spillwayRuns());
+    seconds("container_seconds", group.containerMillis);
+    seconds("sort_and_shuffle_seconds", group.sortAndShuffleMillis());
     saving(group.saving);
     json.name("measured");
     if (group.change.isPresent()) {
@@ -65,13 +67,13 @@ final class JsonReport {
     } else {
       json.nullValue();
     }
-    json.name("fallbackMaps").value(group.sum(run -> run.fallbackMaps));
-    json.name("fallbackReducers").value(group.sum(run -> run.fallbackReducers));
+    json.name("fallback_maps").value(group.sum(run -> run.fallbackMaps));
+    json.name("fallback_reducers").value(group.sum(run -> run.fallbackReducers));
     json.name("notes").beginObject();
     for (Map.Entry<Note, String> note : group.notes().entrySet()) {
       json.name(key(note.getKey())).value(note.getValue());
     }
-    json.endObject().name("jobIds").beginArray();
+    json.endObject().name("job_ids").beginArray();
     for (History run : group.runs) {
       json.value(run.id);
     }
@@ -79,7 +81,7 @@ final class JsonReport {
   }
 
   private void saving(Saving saving) throws IOException {
-    json.name("wouldSaveSeconds").beginObject();
+    json.name("would_save_seconds").beginObject();
     seconds("low", saving.low);
     seconds("likely", saving.likely);
     seconds("high", saving.high);
@@ -88,11 +90,11 @@ final class JsonReport {
 
   private void change(Change change) throws IOException {
     json.beginObject();
-    json.name("stockRuns").value(change.stockRuns);
-    json.name("spillwayRuns").value(change.spillwayRuns);
-    seconds("stockSeconds", change.stockMillis);
-    seconds("spillwaySeconds", change.spillwayMillis);
-    json.name("changePercent").value(Math.round(10 * change.percent()) / 10.0);
+    json.name("stock_runs").value(change.stockRuns);
+    json.name("spillway_runs").value(change.spillwayRuns);
+    seconds("stock_seconds", change.stockMillis);
+    seconds("spillway_seconds", change.spillwayMillis);
+    json.name("change_percent").value(Math.round(10 * change.percent()) / 10.0);
     json.name("rough").value(change.isRough);
     json.endObject();
   }
@@ -124,6 +126,6 @@ final class JsonReport {
   }
 
   private static String key(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -97,9 +97,9 @@ class SurveyCommandTest {
     JsonObject group = all.getAsJsonArray("groups").get(0).getAsJsonObject();
     assertEquals(ODD_NAME, group.get("name").getAsString());
     assertEquals(ODD_USER, group.get("user").getAsString());
-    assertEquals(160, all.get("containerSeconds").getAsDouble());
-    assertEquals(-40, group.getAsJsonObject("measured").get("changePercent").getAsDouble());
-    assertEquals(all.get("wouldSaveSeconds"), group.get("wouldSaveSeconds"));
+    assertEquals(160, all.get("container_seconds").getAsDouble());
+    assertEquals(-40, group.getAsJsonObject("measured").get("change_percent").getAsDouble());
+    assertEquals(all.get("would_save_seconds"), group.get("would_save_seconds"));
   }
 
   @Test
