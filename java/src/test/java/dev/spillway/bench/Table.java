@@ -45,6 +45,13 @@ final class Table {
     columns.put(
         "CPU vs stock",
         name -> format("%.1fx", results.speedup(name, SPILLWAY, STOCK, CPU_SECONDS)));
+    for (String limit : collectors) {
+      if (!rivals.contains(limit) && !limit.equals(SPILLWAY)) {
+        columns.put(
+            "CPU over " + limit,
+            name -> format("%.1f", results.speedup(name, limit, SPILLWAY, CPU_SECONDS)));
+      }
+    }
     columns.put(
         "Peak MB (stock's)",
         name ->
