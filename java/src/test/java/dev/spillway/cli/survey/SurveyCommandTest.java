@@ -201,6 +201,6 @@ class SurveyCommandTest {
     assertEquals(0, jvm.exitCode, () -> printed.substring(0, Math.min(printed.length(), 5000)));
     assertTrue(printed.contains("Read 100,000 of 100,000 histories"));
     assertTrue(printed.contains("\"jobs\": 100000"));
-    assertTrue(printed.contains("\"containerSeconds\": " + (500_000 * 20 + 30) + ".000"));
+    assertTrue(printed.contains("\"container_seconds\": " + (500_000 * 20 + 30) + ".000"));
   }
 }
