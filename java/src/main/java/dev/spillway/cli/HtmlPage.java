@@ -1,8 +1,5 @@
 package dev.spillway.cli;
 
-import java.util.Arrays;
-import org.apache.hadoop.http.HtmlQuoting;
-
 /** A report as one page that loads nothing and runs no script. */
 final class HtmlPage {
   private static final String HEAD =
@@ -74,11 +71,6 @@ final class HtmlPage {
 
   /** Every argument is escaped. */
   private void add(String pattern, Object... arguments) {
-    Object[] escaped = Arrays.stream(arguments).map(HtmlPage::escape).toArray();
-    html.append(String.format(pattern, escaped)).append('\n');
-  }
-
-  private static String escape(Object text) {
-    return HtmlQuoting.quoteHtmlChars(Terminal.plain(text.toString()));
+    html.append(Terminal.formatHtml(pattern, arguments)).append('\n');
   }
 }

@@ -2,6 +2,8 @@ package dev.spillway.cli;
 
 import java.io.IOException;
 import java.io.Writer;
+import java.util.Arrays;
+import org.apache.hadoop.http.HtmlQuoting;
 
 /** Prints lines in which a user's text can neither break the line nor drive the terminal. */
 public final class Terminal {
@@ -31,5 +33,14 @@ public final class Terminal {
   /** A plain {@code IOException} has a message that was written for the user. */
   static String describe(Exception failure) {
     return failure.getClass() == IOException.class ? failure.getMessage() : failure.toString();
+  }
+
+  /** Formats a piece of a page, in which every argument stays text. */
+  public static String formatHtml(String pattern, Object... arguments) {
+    Object[] escaped =
+        Arrays.stream(arguments)
+            .map(text -> HtmlQuoting.quoteHtmlChars(plain(text.toString())))
+            .toArray();
+    return String.format(pattern, escaped);
   }
 }

@@ -6,7 +6,6 @@ import java.io.Writer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import org.apache.hadoop.http.HtmlQuoting;
 
 /** The report as one page that loads nothing and runs no script. */
 final class PageReport extends Report {
@@ -114,8 +113,6 @@ final class PageReport extends Report {
 
   /** Every argument is escaped. */
   private void add(String pattern, String... arguments) throws IOException {
-    Object[] escaped =
-        Arrays.stream(arguments).map(Terminal::plain).map(HtmlQuoting::quoteHtmlChars).toArray();
-    out.append(String.format(pattern, escaped)).append('\n');
+    out.append(Terminal.formatHtml(pattern, (Object[]) arguments)).append('\n');
   }
 }
