@@ -17,7 +17,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** HDFS and YARN in this JVM, with real task JVMs. Its nodes have Hadoop, but not Spillway. */
 public final class EmbeddedCluster implements AutoCloseable {
-  private static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+  static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   private final MiniDFSCluster hdfs;
   private final MiniMRClientCluster yarn;
