@@ -17,7 +17,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** HDFS and YARN in this JVM, with real task JVMs. Its nodes have Hadoop, but not Spillway. */
 public final class EmbeddedCluster implements AutoCloseable {
-  static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+  private static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   private final MiniDFSCluster hdfs;
   private final MiniMRClientCluster yarn;
@@ -31,9 +31,24 @@ public final class EmbeddedCluster implements AutoCloseable {
   }
 
   public EmbeddedCluster(boolean checksAddressSpace, int nodes) throws IOException {
+    this(checksAddressSpace, nodes, new Configuration());
+  }
+
+  /**
+   * A node that still keeps an application's logs takes 16 seconds to stop. This one keeps them for
+   * only a minute, in a way that does not hold it up. Those of the last minute stay.
+   */
+  public static EmbeddedCluster quickToStop() throws IOException {
+    Configuration conf = new Configuration();
+    conf.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 0);
+    conf.setInt(YarnConfiguration.DEBUG_NM_DELETE_DELAY_SEC, 60);
+    return new EmbeddedCluster(false, 1, conf);
+  }
+
+  private EmbeddedCluster(boolean checksAddressSpace, int nodes, Configuration conf)
+      throws IOException {
     // The web pages' libraries would log to the terminal.
     LogManager.getLogManager().reset();
-    Configuration conf = new Configuration();
     conf.set(MiniDFSCluster.HDFS_MINIDFS_BASEDIR, Files.createTempDirectory("hdfs").toString());
     conf.setInt("dfs.replication", 1);
     hdfs = new MiniDFSCluster.Builder(conf).build();

@@ -29,7 +29,10 @@ public final class TezCluster {
     TezConfiguration conf = new TezConfiguration(cluster.clientConf());
     conf.setBoolean(TezConfiguration.TEZ_IGNORE_LIB_URIS, true);
     conf.setBoolean(TezConfiguration.TEZ_USE_CLUSTER_HADOOP_LIBS, true);
-    conf.set(YarnConfiguration.YARN_APPLICATION_CLASSPATH, Jars.classPathWithoutSpillway());
+    // A script that adds a tool to this JVM's class path names the nodes' jars apart.
+    conf.set(
+        YarnConfiguration.YARN_APPLICATION_CLASSPATH,
+        System.getProperty("spillway.test.nodes", Jars.classPathWithoutSpillway()));
     conf.set(
         TezConfiguration.TEZ_AM_LAUNCH_CMD_OPTS, conf.get(MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS));
     conf.setBoolean(TezConfiguration.TEZ_AM_WEBSERVICE_ENABLE, false);
@@ -44,7 +47,8 @@ public final class TezCluster {
   /** For small DAGs, in which a JVM's start takes most of the time. No task gets a second try. */
   public TezConfiguration quickConf() throws IOException {
     TezConfiguration conf = clientConf();
-    conf.set(TezConfiguration.TEZ_TASK_LAUNCH_CMD_OPTS, EmbeddedCluster.QUICK_START);
+    conf.set(
+        TezConfiguration.TEZ_TASK_LAUNCH_CMD_OPTS, "-XX:TieredStopAtLevel=1 -XX:+UseParallelGC");
     conf.setInt(TezConfiguration.TEZ_AM_TASK_MAX_FAILED_ATTEMPTS, 1);
     return conf;
   }
