@@ -65,7 +65,7 @@ class TezClusterTest {
   @BeforeAll
   @Timeout(300)
   static void start() throws Exception {
-    yarn = EmbeddedCluster.quickToStop();
+    yarn = EmbeddedCluster.forTez();
     cluster = new TezCluster(yarn);
     writeWords(WORDS, 200_000, "");
     stocksOutput = new Run(stockConf()).finish().output;

@@ -14,6 +14,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.MiniYARNCluster;
 
 /** HDFS and YARN in this JVM, with real task JVMs. Its nodes have Hadoop, but not Spillway. */
 public final class EmbeddedCluster implements AutoCloseable {
@@ -34,14 +35,14 @@ public final class EmbeddedCluster implements AutoCloseable {
     this(checksAddressSpace, nodes, new Configuration());
   }
 
-  /**
-   * A node that still keeps an application's logs takes 16 seconds to stop. This one keeps them for
-   * only a minute, in a way that does not hold it up. Those of the last minute stay.
-   */
-  public static EmbeddedCluster quickToStop() throws IOException {
+  /** One node without the waits that would take half of a Tez test. Logs last for a minute. */
+  public static EmbeddedCluster forTez() throws IOException {
     Configuration conf = new Configuration();
+    // A node that retains logs takes 16 seconds to stop. A delayed deletion does not hold it up.
     conf.setInt(YarnConfiguration.NM_LOG_RETAIN_SECONDS, 0);
     conf.setInt(YarnConfiguration.DEBUG_NM_DELETE_DELAY_SEC, 60);
+    // Unless HDFS and YARN have one name for the node, each map waits for a node with its data.
+    conf.set("dfs.datanode.hostname", MiniYARNCluster.getHostname());
     return new EmbeddedCluster(false, 1, conf);
   }
 
@@ -51,7 +52,7 @@ public final class EmbeddedCluster implements AutoCloseable {
     LogManager.getLogManager().reset();
     conf.set(MiniDFSCluster.HDFS_MINIDFS_BASEDIR, Files.createTempDirectory("hdfs").toString());
     conf.setInt("dfs.replication", 1);
-    hdfs = new MiniDFSCluster.Builder(conf).build();
+    hdfs = new MiniDFSCluster.Builder(conf).checkDataNodeHostConfig(true).build();
     conf.setBoolean(MRConfig.MAPREDUCE_MINICLUSTER_CONTROL_RESOURCE_MONITORING, true);
     // Without this too, the checks are on but nothing runs them.
     conf.setBoolean(YarnConfiguration.YARN_MINICLUSTER_CONTROL_RESOURCE_MONITORING, true);

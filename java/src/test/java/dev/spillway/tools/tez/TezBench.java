@@ -49,7 +49,7 @@ public final class TezBench {
       System.err.println("bench: " + wrong.getMessage() + " (see --help)");
       System.exit(2);
     }
-    try (EmbeddedCluster yarn = new EmbeddedCluster()) {
+    try (EmbeddedCluster yarn = EmbeddedCluster.forTez()) {
       bench.prepare(new TezCluster(yarn));
       for (int round = 1; round <= bench.rounds; round++) {
         bench.runRound(round);

@@ -44,7 +44,7 @@ public final class TezTools {
 
   /** Takes {@code hive}, {@code pig} or {@code wordcount}. */
   public static void main(String[] arguments) {
-    try (EmbeddedCluster yarn = EmbeddedCluster.quickToStop()) {
+    try (EmbeddedCluster yarn = EmbeddedCluster.forTez()) {
       TezTools tools = new TezTools(new TezCluster(yarn));
       if (arguments[0].equals("hive")) {
         tools.hive();
