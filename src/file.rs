@@ -18,6 +18,10 @@ pub struct OwnedPath {
 }
 
 impl OwnedPath {
+    pub fn new(path: PathBuf, is_kept: bool) -> Self {
+        Self { path, kept: AtomicBool::new(is_kept) }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -82,7 +86,7 @@ impl TaskFile {
             Ok(file) => file,
             Err(source) => return Err(Error::File { action: "create", path, source }),
         };
-        let path = Arc::new(OwnedPath { path, kept: AtomicBool::new(false) });
+        let path = Arc::new(OwnedPath::new(path, false));
         // The job's umask decides, not the process's.
         file.set_permissions(Permissions::from_mode(permissions))
             .map_err(|source| path.error("set the permissions of", source))?;

@@ -1,5 +1,5 @@
 //! The native half of Spillway, a map-output collector and a reduce-side merge for Hadoop
-//! MapReduce. `docs/architecture.md` has the layers.
+//! MapReduce and Tez. `docs/architecture.md` has the layers.
 //!
 //! The crate offers no Rust API: its one caller is the Java shim, through `bridge`.
 
@@ -21,15 +21,17 @@ mod sorter;
 mod spill;
 mod stream;
 mod task;
+mod tez;
 
 /// What the tests reach.
 #[doc(hidden)]
 pub mod testing {
     pub use crate::codec::Filter;
     pub use crate::error::{Error, Result};
+    pub use crate::file::OwnedPath;
     pub use crate::mapreduce::{
-        Cipher, Collector, Config, FilterKind, OutputFile, OutputServices, Segment, SegmentInput,
-        Shuffle, ShuffleConfig, StockShuffle,
+        Cipher, Collector, Config, Dialect, FilterKind, OutputFile, OutputServices, Segment,
+        SegmentInput, Shuffle, ShuffleConfig, StockShuffle,
     };
     pub use crate::memory::ByteBuf;
     pub use crate::merger::{Budget as MergerBudget, HeldMerge, Place, Schedule, Usage};
@@ -40,4 +42,5 @@ pub mod testing {
         Account, Answer, Codec, Combine, CombineStream, Combiner, Comparator, Disks, Heap, Keys,
         OrderSource, Piece, Pipe, Progress, Threads, Work, Worker, Workers,
     };
+    pub use crate::tez::{Input as TezInput, SegmentFile, dialect as tez_dialect};
 }

@@ -5,8 +5,9 @@ use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 
 use crate::error::{Error, Result};
-use crate::mapreduce::{Cipher, Config, SORT_BESIDE_HEAP, ShuffleConfig};
+use crate::mapreduce::{Cipher, Config, Dialect, SORT_BESIDE_HEAP, ShuffleConfig};
 use crate::task::{Codec, Combine, OrderSource, Settings};
+use crate::tez;
 
 pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     let spill_share = env.get_field(config, jni_str!("spillShare"), jni_sig!("F"))?.f()?;
@@ -16,7 +17,11 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     let key = env.cast_local::<JByteArray<'_>>(key)?;
     let key = env.convert_byte_array(&key)?;
 
-    let borrows = env.get_field(config, jni_str!("borrows"), jni_sig!("Z"))?.z()?;
+    let mut flag = |name: &str| -> Result<bool> {
+        Ok(env.get_field(config, JNIString::new(name), jni_sig!("Z"))?.z()?)
+    };
+    let (borrows, spills_aside) = (flag("borrows")?, flag("spillsAside")?);
+    let (is_tez, omits_empty) = (flag("isTez")?, flag("omitsEmpty")?);
     let mut choice = |name: &str| -> Result<String> {
         let text = env.get_field(config, JNIString::new(name), jni_sig!("Ljava/lang/String;"))?;
         Ok(env.cast_local::<JString<'_>>(text.l()?)?.try_to_string(env)?)
@@ -27,13 +32,28 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         Ok(env.get_field(config, JNIString::new(name), jni_sig!("I"))?.i()?)
     };
     let (level, reader_buffer) = (int("codecLevel")?, int("codecBuffer")? as usize);
+    let codec = match codec.as_str() {
+        "NONE" => Codec::None,
+        "ZLIB" => Codec::Zlib { level: level as u32 },
+        "GZIP" => Codec::Gzip { level: level as u32 },
+        "SNAPPY" => Codec::Snappy { reader_buffer },
+        "LZ4" => Codec::Lz4 { reader_buffer },
+        "BZIP2" => {
+            Codec::Bzip2 { block_size: level as u32, work_factor: int("codecWorkFactor")? as u32 }
+        }
+        "ZSTD" => Codec::Zstd { level },
+        "JAVA" => Codec::Java,
+        _ => return Err(Error::Malformed("codec")),
+    };
     Ok(Config {
         partitions: int("partitions")? as u32,
         memory: (int("memoryMb")? as usize) << 20,
         beside_heap: borrows.then_some(SORT_BESIDE_HEAP),
+        sharers: int("sharers")?.max(1) as usize,
         workers: Settings::workers_for(int("cores")? as usize),
         stock_memory: Some((int("stockMemoryMb")? as usize) << 20),
         spill_share,
+        spills_aside,
         spill_limit: usize::try_from(int("spillLimit")?).ok(),
         merge_factor: int("mergeFactor")? as usize,
         min_spills_for_combine: int("minSpillsForCombine")? as usize,
@@ -53,20 +73,8 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
             "JAVA" => Combine::Java,
             _ => return Err(Error::Malformed("combiner")),
         },
-        codec: match codec.as_str() {
-            "NONE" => Codec::None,
-            "ZLIB" => Codec::Zlib { level: level as u32 },
-            "GZIP" => Codec::Gzip { level: level as u32 },
-            "SNAPPY" => Codec::Snappy { reader_buffer },
-            "LZ4" => Codec::Lz4 { reader_buffer },
-            "BZIP2" => Codec::Bzip2 {
-                block_size: level as u32,
-                work_factor: int("codecWorkFactor")? as u32,
-            },
-            "ZSTD" => Codec::Zstd { level },
-            "JAVA" => Codec::Java,
-            _ => return Err(Error::Malformed("codec")),
-        },
+        codec,
+        dialect: if is_tez { tez::dialect(codec, omits_empty) } else { Dialect::default() },
         cipher: match cipher.as_str() {
             "NONE" => Cipher::None,
             "AES" => Cipher::Aes { key },

@@ -1,17 +1,27 @@
 //! A piece of the heap is a Java array, which only the library refers to.
 
-use jni::JavaVM;
 use jni::objects::{JByteArray, ReleaseMode};
 use jni::refs::Global;
+use jni::{Env, JavaVM};
 
 use crate::error::Result;
 use crate::memory::vacate;
 use crate::task::Piece;
 
 pub struct JavaArray {
-    pub vm: JavaVM,
-    pub array: Global<JByteArray<'static>>,
-    pub size: usize,
+    vm: JavaVM,
+    array: Global<JByteArray<'static>>,
+    size: usize,
+}
+
+impl JavaArray {
+    pub fn of(env: &Env<'_>, array: &JByteArray<'_>) -> Result<Self> {
+        Ok(Self {
+            vm: env.get_java_vm()?,
+            array: env.new_global_ref(array)?,
+            size: array.len(env)?,
+        })
+    }
 }
 
 impl Piece for JavaArray {

@@ -8,6 +8,7 @@ mod handles;
 mod heap;
 mod method;
 mod shuffle;
+mod tez;
 mod upcalls;
 mod workers;
 

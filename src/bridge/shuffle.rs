@@ -15,7 +15,7 @@ use super::upcalls::{Upcalls, lend};
 use crate::error::{Error, Result};
 use crate::mapreduce::{Segment, SegmentInput, Shuffle};
 
-static SHUFFLES: Handles<Shuffle> = Handles::new();
+pub static SHUFFLES: Handles<Shuffle> = Handles::new();
 
 /// The shim's `SegmentInput`, which reads into `array`.
 struct JavaInput<'a, 'env> {

@@ -177,8 +177,7 @@ impl Heap for Upcalls {
                 return Ok(None);
             }
             let array = env.cast_local::<JByteArray<'_>>(array)?;
-            let (size, array) = (array.len(env)?, env.new_global_ref(array)?);
-            Ok(Some(Box::new(JavaArray { vm: self.vm.clone(), array, size }) as _))
+            Ok(Some(Box::new(JavaArray::of(env, &array)?) as _))
         })
     }
 }

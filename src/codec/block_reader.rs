@@ -10,9 +10,9 @@ use crate::memory::ByteBuf;
 
 const READ_SIZE: usize = 128 << 10;
 
-pub struct BlockReader<'a> {
+pub struct BlockReader<R> {
     /// Buffered, since each read of a length would be a call to Java.
-    stored: BufReader<&'a mut dyn Read>,
+    stored: BufReader<R>,
     codec: RawCodec,
     /// No block is larger, raw or compressed: Hadoop's decoder could not take it.
     reader_buffer: usize,
@@ -23,8 +23,8 @@ pub struct BlockReader<'a> {
     at: usize,
 }
 
-impl<'a> BlockReader<'a> {
-    pub(super) fn new(stored: &'a mut dyn Read, codec: RawCodec, reader_buffer: usize) -> Self {
+impl<R: Read> BlockReader<R> {
+    pub(super) fn new(stored: R, codec: RawCodec, reader_buffer: usize) -> Self {
         let stored = BufReader::with_capacity(READ_SIZE, stored);
         let (group_left, has_ended, compressed, raw, at) = Default::default();
         Self { stored, codec, reader_buffer, group_left, has_ended, compressed, raw, at }
@@ -78,7 +78,7 @@ impl<'a> BlockReader<'a> {
     }
 }
 
-impl Read for BlockReader<'_> {
+impl<R: Read> Read for BlockReader<R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         let unread = self.unread()?;
         let len = (&self.raw[unread]).read(bytes)?;

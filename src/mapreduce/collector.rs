@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cipher::AesSegments;
+use super::folding::Folding;
 use super::output::{self, OutputWriter};
 use super::spill_points::StockSpills;
 use super::{Cipher, Config};
@@ -14,7 +15,7 @@ use crate::file::TaskFile;
 use crate::sorter::{LastMerge, Part, Sorter};
 use crate::spill::Expander;
 use crate::stream::{Sink, WORTH_SHARING, compress_ahead, write_behind};
-use crate::task::{Codec, Combine, Java};
+use crate::task::{Codec, Combine, Java, OrderSource};
 
 /// Stock writes its spills and then its output, so spills of twice the size would make 1.5 times its
 /// bytes.
@@ -69,10 +70,11 @@ impl Collector {
 
     /// Writes `file.out` and its index, closes the collector, and returns the size of `file.out`.
     pub fn flush(&self) -> Result<u64> {
-        let Config { codec, cipher, combine, .. } = &self.config;
+        let Config { codec, cipher, combine, dialect, .. } = &self.config;
         // Only then does the size of the records tell where each range starts in the output.
         let keeps_size =
-            matches!((codec, cipher, combine), (Codec::None, Cipher::None, Combine::None));
+            matches!((codec, cipher, combine), (Codec::None, Cipher::None, Combine::None))
+                && !dialect.folds_keys;
         self.sorter.finish(if keeps_size { usize::MAX } else { 1 }, |merge| {
             let writer = self.create_output(&merge)?;
             let writer = if pays_in_ranges(&merge) {
@@ -110,7 +112,9 @@ impl Collector {
         let (LastMerge { parts, combines, large_values, .. }, config) = (merge, &self.config);
         let size = parts.iter().map(Part::raw_size).sum::<u64>() + large_values.raw_size();
         let produce = |sink: &mut dyn Sink| {
-            let mut sink = Expander::new(sink, large_values);
+            let unknown = (config.order_source != OrderSource::Exact).then_some(&*self.java as _);
+            let mut sink = Folding::new(sink, config.dialect.folds_keys, unknown);
+            let mut sink = Expander::new(&mut sink as &mut dyn Sink, large_values);
             parts.into_iter().try_for_each(|part| part.drain(&mut sink, combines, None))
         };
         match (config.codec, &config.cipher) {
@@ -142,7 +146,7 @@ impl Collector {
             Cipher::Aes { key } => Some(Box::new(AesSegments::new(key)) as _),
             Cipher::Java => Some(java.filter(FilterKind::Cipher)),
         };
-        Ok(OutputWriter::new(data, index, 0..config.partitions, codec, cipher))
+        Ok(OutputWriter::new(data, index, 0..config.partitions, &config.dialect, codec, cipher))
     }
 
     fn expected_size(&self, merge: &LastMerge<'_>) -> u64 {
@@ -153,7 +157,7 @@ impl Collector {
         // its own buffer's size, and later for the size of its spills.
         let at_least = buffered.min(merge.budget.framework_spill as u64);
         match (self.config.codec, self.config.combine) {
-            (Codec::None, Combine::None) => stored + buffered,
+            (Codec::None, Combine::None) if !self.config.dialect.folds_keys => stored + buffered,
             // Frames that stayed raw will shrink in the output.
             (Codec::Snappy { .. } | Codec::Lz4 { .. }, _) => {
                 ((stored as f64 / RAW_ALLOWANCE) as u64).max(at_least)

@@ -15,11 +15,14 @@ pub struct Config {
     pub partitions: u32,
     pub memory: usize,
     pub beside_heap: Option<usize>,
+    pub sharers: usize,
     pub workers: usize,
     /// The size of stock's buffer for this job, if it is not `memory`.
     pub stock_memory: Option<usize>,
     /// The share of the buffer that fills before a spill.
     pub spill_share: f32,
+    /// Whether stock spills on another thread than the mapper's.
+    pub spills_aside: bool,
     pub spill_limit: Option<usize>,
     pub merge_factor: usize,
     pub min_spills_for_combine: usize,
@@ -28,8 +31,19 @@ pub struct Config {
     pub combine: Combine,
     pub codec: Codec,
     pub cipher: Cipher,
+    pub dialect: Dialect,
     pub spill_permissions: u32,
     pub output_permissions: u32,
+}
+
+/// How a framework's IFile differs from MapReduce's, which is the default.
+#[derive(Clone, Default)]
+pub struct Dialect {
+    /// What each segment starts with, before the bytes that its checksum covers.
+    pub header: Vec<u8>,
+    /// Whether a partition without records takes no bytes.
+    pub omits_empty: bool,
+    pub folds_keys: bool,
 }
 
 /// What only a reduce task has: its maps, and the settings of stock's merge.
@@ -67,12 +81,14 @@ impl Config {
             partitions: self.partitions,
             memory: self.memory,
             beside_heap: self.beside_heap,
+            sharers: self.sharers,
             workers: self.workers,
             order_source: self.order_source,
             key_fields: self.key_fields.clone(),
             combine: self.combine,
             codec: self.codec,
             raw_allowance,
+            folds_keys: self.dialect.folds_keys,
             encrypts_spills: !matches!(self.cipher, Cipher::None),
             spill_permissions: self.spill_permissions,
         }

@@ -4,6 +4,7 @@
 mod cipher;
 mod collector;
 mod config;
+mod folding;
 mod merge_points;
 mod output;
 mod segment;
@@ -12,13 +13,15 @@ mod spill_points;
 mod stored;
 
 pub use collector::{Collector, FilterKind, OutputFile, OutputServices};
-pub use config::{Cipher, Config, SORT_BESIDE_HEAP, ShuffleConfig};
+pub use config::{Cipher, Config, Dialect, SORT_BESIDE_HEAP, ShuffleConfig};
 pub use merge_points::StockShuffle;
+pub use segment::LARGE_VALUE;
 pub use shuffle::{SegmentInput, Shuffle};
+pub use stored::StoredBytes;
 
 pub use crate::merger::Segment;
 
 /// What ends the records of a segment: two lengths of -1.
-const END_MARK: [u8; 2] = [0xff; 2];
+pub const END_MARK: [u8; 2] = [0xff; 2];
 /// A CRC32 of the segment's stored bytes follows them.
 const CHECKSUM_SIZE: usize = size_of::<u32>();

@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use super::{CHECKSUM_SIZE, END_MARK};
+use super::{CHECKSUM_SIZE, Dialect, END_MARK};
 use crate::codec::Filter;
 use crate::error::{Error, Result};
 use crate::file::{FilePlace, TaskFile};
@@ -19,6 +19,7 @@ type OptionalFilter<'a> = Option<Box<dyn Filter + 'a>>;
 
 pub struct OutputWriter<'a> {
     data: SealedFile<'a>,
+    omits_empty: bool,
     index: TaskFile,
     index_checksum: crc32fast::Hasher,
     codec: OptionalFilter<'a>,
@@ -53,8 +54,14 @@ impl PartPlace {
         self,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<crc32fast::Hasher> {
-        let mut writer =
-            OutputWriter::new(self.data.open()?, self.index.open()?, self.partitions, None, None);
+        let mut writer = OutputWriter::new(
+            self.data.open()?,
+            self.index.open()?,
+            self.partitions,
+            &Dialect::default(),
+            None,
+            None,
+        );
         produce(&mut writer)?;
         writer.skip_to(writer.partitions)?;
         if writer.data.file.len() != self.data_end {
@@ -70,12 +77,15 @@ impl<'a> OutputWriter<'a> {
         file: TaskFile,
         index: TaskFile,
         partitions: Range<u32>,
+        dialect: &Dialect,
         codec: OptionalFilter<'a>,
         cipher: OptionalFilter<'a>,
     ) -> Self {
+        let header = dialect.header.clone();
         let (checksum, encrypted, start, header_len) = Default::default();
         Self {
-            data: SealedFile { file, cipher, checksum, encrypted, start, header_len },
+            data: SealedFile { file, header, cipher, checksum, encrypted, start, header_len },
+            omits_empty: dialect.omits_empty,
             index,
             index_checksum: crc32fast::Hasher::new(),
             codec,
@@ -89,7 +99,7 @@ impl<'a> OutputWriter<'a> {
     }
 
     /// Leaves its next partitions, up to `end`, to another writer, given the size of their records. It is
-    /// for a writer that has neither a codec nor a cipher, and has written nothing.
+    /// for a writer that has the default dialect and neither a codec nor a cipher, and has written nothing.
     pub fn set_aside(&mut self, end: usize, record_bytes: u64) -> PartPlace {
         let partitions = mem::replace(&mut self.next_partition, end as u32)..end as u32;
         let start = self.set_aside;
@@ -127,14 +137,21 @@ impl<'a> OutputWriter<'a> {
             self.end_segment(raw_len)?;
         }
         while self.next_partition < partition {
-            let empty = self.coded_empty.take().map_or_else(|| self.code_empty(), Ok)?;
-            self.data.begin()?;
-            self.data.write(&empty)?;
-            self.end_segment(0)?;
-            self.coded_empty = Some(empty);
+            self.write_empty()?;
             self.next_partition += 1;
         }
         Ok(())
+    }
+
+    fn write_empty(&mut self) -> Result<()> {
+        if self.omits_empty {
+            return self.write_row([self.data.file.len(), 0, 0]);
+        }
+        let empty = self.coded_empty.take().map_or_else(|| self.code_empty(), Ok)?;
+        self.data.begin()?;
+        self.data.write(&empty)?;
+        self.coded_empty = Some(empty);
+        self.end_segment(0)
     }
 
     fn code_empty(&mut self) -> Result<Vec<u8>> {
@@ -178,7 +195,11 @@ impl<'a> OutputWriter<'a> {
     fn end_segment(&mut self, records_len: u64) -> Result<()> {
         self.data.end()?;
         let raw_len = self.data.header_len + records_len + END_MARK.len() as u64;
-        let row = [self.data.start, raw_len, self.data.file.len() - self.data.start];
+        self.write_row([self.data.start, raw_len, self.data.file.len() - self.data.start])
+    }
+
+    /// A row has a segment's start, its raw length and its stored length.
+    fn write_row(&mut self, row: [u64; 3]) -> Result<()> {
         let row = row.map(u64::to_be_bytes);
         self.index_checksum.update(row.as_flattened());
         self.index.write(row.as_flattened())
@@ -210,17 +231,19 @@ impl Sink for OutputWriter<'_> {
 /// The layers below the codec: each segment's checksum, then its encryption.
 struct SealedFile<'a> {
     file: TaskFile,
+    header: Vec<u8>,
     cipher: OptionalFilter<'a>,
     checksum: crc32fast::Hasher,
     encrypted: Vec<u8>,
     start: u64,
-    /// The cipher's header, which the index counts as raw bytes too.
+    /// The length of that header and the cipher's, which the index counts as raw bytes too.
     header_len: u64,
 }
 
 impl SealedFile<'_> {
     fn begin(&mut self) -> Result<()> {
         let start = self.file.len();
+        self.file.write(&self.header)?;
         self.through_cipher(|cipher, out| cipher.begin(start, out))?;
         (self.start, self.header_len) = (start, self.file.len() - start);
         Ok(())

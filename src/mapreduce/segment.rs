@@ -13,10 +13,10 @@ use crate::record::vint;
 use crate::stream::Chunk;
 
 /// A value of this size stays out of the merge.
-const LARGE_VALUE: usize = 128 << 10;
+pub const LARGE_VALUE: usize = 128 << 10;
 
 pub struct Parser<'a> {
-    raw: Decoder<'a>,
+    raw: Decoder<&'a mut dyn Read>,
     /// The bytes that the segment's header promises, less those that have been read.
     left: u64,
     /// The start of the next record.
@@ -25,7 +25,7 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(raw: Decoder<'a>, len: u64) -> Self {
+    pub fn new(raw: Decoder<&'a mut dyn Read>, len: u64) -> Self {
         Self { raw, left: len, carried: ByteBuf::default(), has_ended: false }
     }
 

@@ -21,9 +21,17 @@ pub trait SegmentInput {
     fn read(&mut self, bytes: &mut [u8]) -> Result<usize>;
 }
 
+impl SegmentInput for &mut (dyn SegmentInput + '_) {
+    fn read(&mut self, bytes: &mut [u8]) -> Result<usize> {
+        (**self).read(bytes)
+    }
+}
+
 pub struct Shuffle {
     merger: Arc<Merger>,
-    codec: Codec,
+    pub codec: Codec,
+    /// A run that is charged this memory leaves room for as many runs as stock merges at once.
+    pub share_of_stocks_merge: usize,
 }
 
 /// All calls but `fetch` go straight to the merger.
@@ -42,7 +50,8 @@ impl Shuffle {
         let spares_disk = config.combine == Combine::Java || stock.limits().kept > 0;
         let settings = config.settings(if spares_disk { 1.0 } else { RAW_ALLOWANCE });
         let merger = Merger::new(&settings, shuffle.maps, Box::new(stock), java)?;
-        Ok(Self { merger, codec: config.codec })
+        let share_of_stocks_merge = config.memory / 2 / config.merge_factor;
+        Ok(Self { merger, codec: config.codec, share_of_stocks_merge })
     }
 
     /// Reads, checks and stores the segment with the reservation `number`. See `Merger::receive`.
@@ -51,7 +60,7 @@ impl Shuffle {
             // Java checks the bytes that it decodes.
             let checked_len = (self.codec != Codec::Java).then_some(segment.stored_len);
             let mut stored = StoredBytes::new(input, checked_len)?;
-            let mut parser = Parser::new(decoder(self.codec, &mut stored)?, segment.raw_len);
+            let mut parser = Parser::new(decoder(self.codec, &mut stored as _)?, segment.raw_len);
             let mut chunk = Chunk::new(receiver.chunk);
             loop {
                 parser.fill(&mut chunk, receiver)?;

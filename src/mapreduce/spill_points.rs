@@ -14,6 +14,7 @@ pub struct StockSpills {
     soft_limit: usize,
     most_spills: Option<usize>,
     min_spills_for_combine: usize,
+    spills_aside: bool,
     /// The spills before the one that is filling.
     complete: usize,
     used: usize,
@@ -28,6 +29,7 @@ impl StockSpills {
             soft_limit: sizes.share_of(sizes.buffer),
             most_spills: config.spill_limit,
             min_spills_for_combine: config.min_spills_for_combine,
+            spills_aside: config.spills_aside,
             complete: 0,
             used: 0,
             has_spilled_aside: false,
@@ -56,7 +58,7 @@ impl SpillPoints for StockSpills {
                     break;
                 }
                 // Stock writes an oversized record on the mapper's thread.
-                self.has_spilled_aside |= !self.is_oversized();
+                self.has_spilled_aside |= self.spills_aside && !self.is_oversized();
                 (self.complete, self.used) = (self.complete + 1, 0);
             }
             (self.used, at) = (self.used + size, record.end);

@@ -36,7 +36,7 @@ impl Merger {
 
     /// Merges runs that are in memory to one on disk.
     pub(super) fn merge_held(&self, mut held: Vec<MapRun>, combines: bool) -> Result<()> {
-        self.infer_order()?;
+        self.settle_order(&mut held)?;
         self.fit_in_memory(&mut held, self.budget.merge_limits(0))?;
         let mut merged = MapRun::merged(held, Place::Disk, |runs| {
             if combines { self.combine_to_disk(runs) } else { self.store.merge_to_disk(runs) }
@@ -47,8 +47,8 @@ impl Merger {
         self.with_segments(|segments| segments.spilled.push(merged))
     }
 
-    fn merge_spilled(&self, spilled: Vec<MapRun>) -> Result<()> {
-        self.infer_order()?;
+    fn merge_spilled(&self, mut spilled: Vec<MapRun>) -> Result<()> {
+        self.settle_order(&mut spilled)?;
         let merged = MapRun::merged(spilled, Place::Disk, |mut runs| {
             self.store.merge_to_fit(&mut runs, self.budget.merge_limits(0))?;
             self.store.merge_to_disk(runs)
@@ -75,11 +75,15 @@ impl Merger {
         self.store.reader_memory(runs.iter().map(|records| &records.run))
     }
 
-    /// The run goes to disk if the heap has no room.
-    fn merge_to_heap(&self, runs: Vec<Run>) -> Result<Run> {
+    /// The run goes to disk if the heap has no room, or if its folded keys would take far more there.
+    fn merge_to_heap(&self, mut runs: Vec<Run>) -> Result<Run> {
+        runs.iter_mut().try_for_each(|run| self.examine(run))?;
+        let raw_size: u64 = runs.iter().map(Run::raw_size).sum();
+        if raw_size > 2 * runs.iter().map(Run::stored_size).sum::<u64>() {
+            return self.store.merge_to_disk(runs);
+        }
         let chunk = self.budget.chunk_for_share(0.0);
-        let size =
-            HeldRun::room_for(runs.iter().map(Run::raw_size).sum::<u64>() as usize, 1, chunk);
+        let size = HeldRun::room_for(raw_size as usize, 1, chunk);
         let Some(room) = self.task().account.room(Holding::Heap, size)? else {
             return self.store.merge_to_disk(runs);
         };

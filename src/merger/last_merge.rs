@@ -26,21 +26,30 @@ impl Merger {
     /// Starts the last merge, once all segments are committed, and returns the size of its records.
     pub fn begin_merge(&self) -> Result<u64> {
         while !self.await_early_merges()? {}
+        let (mut held, mut spilled) = self.with_segments(|segments| {
+            let runs = (mem::take(&mut segments.held), mem::take(&mut segments.spilled));
+            segments.failure.take().map_or(Ok(runs), Err)
+        })??;
+        self.show_keys(&mut held)?;
+        self.show_keys(&mut spilled)?;
+        let size: u64 = held.iter().chain(&spilled).map(|records| records.run.raw_size()).sum();
         self.with_segments(|segments| {
-            let runs = segments.held.iter().chain(&segments.spilled);
-            if runs.map(|records| records.run.raw_size()).sum::<u64>() < WORTH_A_GUESS as u64 {
+            segments.spilled = spilled;
+            if size < WORTH_A_GUESS as u64 {
                 segments.sample = Sample::default();
             }
-            segments.failure.take().map_or(Ok(()), Err)
-        })??;
+        })?;
         self.infer_order()?;
-        let runs = self.last_runs()?;
+        let runs = self.last_runs(held)?;
         // The reader is about to get its heap back.
         self.task().account.stop_keeping();
         trim_allocator();
 
         let large_values = &self.store.large_values;
         let size = runs.iter().map(Run::raw_size).sum::<u64>() + large_values.raw_size();
+        let stored = runs.iter().map(Run::stored_size).sum::<u64>() + large_values.stored_size();
+        self.task().monitor.tick()?;
+        self.task().monitor.begin_final_merge(stored);
         // Large records do not queue up: that would multiply their memory.
         let are_small = runs.iter().all(|run| run.largest_chunk() <= 4 * CHUNK);
         let merged = if are_small && size >= WORTH_SHARING {
@@ -75,8 +84,8 @@ impl Merger {
             .merge_through(sources, |native| read_ahead(native, workers, MERGED_AHEAD, CHUNK))
     }
 
-    fn last_runs(&self) -> Result<Vec<Run>> {
-        let mut kept = self.free_heap()?;
+    fn last_runs(&self, held: Vec<MapRun>) -> Result<Vec<Run>> {
+        let mut kept = self.free_heap(held)?;
         let mut limits = self.budget.merge_limits(self.task().account.reserved(Holding::Native));
         let mut spilled = self.with_segments(|segments| mem::take(&mut segments.spilled))?;
         let memory_of = |runs: &[MapRun]| self.reader_memory(runs).iter().sum::<usize>();
@@ -100,10 +109,12 @@ impl Merger {
 
     /// Merges to disk what may not stay in the heap, the smallest first, and returns the runs that stay in
     /// memory.
-    fn free_heap(&self) -> Result<Vec<MapRun>> {
-        let (held, mut room) = self.with_segments(|segments| {
-            (mem::take(&mut segments.held), segments.schedule.kept_in_heap())
-        })?;
+    fn free_heap(&self, held: Vec<MapRun>) -> Result<Vec<MapRun>> {
+        let mut room = self.with_segments(|segments| segments.schedule.kept_in_heap())?;
+        if held.iter().any(|records| matches!(records.run, Run::Foreign(_))) {
+            // As much stays as would have beside the heap, had the merger stored the segments.
+            room = room.max(self.budget.kept as u64);
+        }
         let (mut in_heap, mut kept): (Vec<_>, _) =
             held.into_iter().partition(|records| records.place == Place::Heap);
         if in_heap.iter().map(|records| records.size).sum::<u64>() > room {

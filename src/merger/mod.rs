@@ -1,7 +1,8 @@
 //! Takes sorted segments on any number of threads, and gives back their merge. A segment is checked and
-//! stored on the thread that brings it, as a run in memory or on disk, and one wide merge of the runs
-//! feeds the reader.
+//! stored on the thread that brings it, as a run in memory or on disk, unless the framework has stored it
+//! already. One wide merge of the runs feeds the reader.
 
+mod adopt;
 mod budget;
 mod early;
 mod last_merge;
@@ -58,7 +59,7 @@ impl Merger {
             &java,
         )?;
         let schedule = Schedule::new(settings, maps, budget, merge_points);
-        let segments = Mutex::new(Some(Segments::new(schedule, store.task.account.clone())));
+        let segments = Mutex::new(Some(Segments::new(schedule, store.task.account.clone())?));
         let (early_merges, merged) = Default::default();
         let current = Mutex::new(Chunk::new(last_merge::CHUNK));
         Ok(Arc::new(Self { maps, budget, java, store, segments, early_merges, merged, current }))
@@ -105,14 +106,16 @@ impl Merger {
 
     /// Takes a segment that has been received into the merge.
     pub fn commit(self: &Arc<Self>, number: u64) -> Result<()> {
-        let (spilled_records, needs_merges) = self.with_segments(|segments| {
-            let spilled_records = segments.commit(number).unwrap_or(0);
-            (
-                spilled_records,
-                segments.has_merge_due() && !mem::replace(&mut segments.is_merging, true),
-            )
-        })?;
+        let spilled_records =
+            self.with_segments(|segments| segments.commit(number).unwrap_or(0))?;
         self.task().monitor.count(|work| work.records_written += spilled_records);
+        self.start_due_merges()
+    }
+
+    fn start_due_merges(self: &Arc<Self>) -> Result<()> {
+        let needs_merges = self.with_segments(|segments| {
+            segments.has_merge_due() && !mem::replace(&mut segments.is_merging, true)
+        })?;
         if needs_merges {
             let merger = self.clone();
             // The slot is taken first, so that a later job is never replaced, and withdrawn, by this one.

@@ -13,7 +13,7 @@ use crate::task::{Holding, Reservation};
 /// No larger block is stored as it arrived. Hadoop's codecs write blocks of up to 256 KB by default.
 const LARGEST_BLOCK: usize = 288 << 10;
 /// The sample of keys comes from the first so many segments.
-const SAMPLED_MAPS: usize = 16;
+pub(super) const SAMPLED_MAPS: usize = 16;
 /// The framework's shuffle reports progress by itself, but only a report tells it the bytes written.
 const CHUNKS_PER_REPORT: usize = 16;
 

@@ -138,14 +138,20 @@ impl Schedule {
         let framework_merges = self.framework.commit(size);
         let is_due = match self.batch() {
             Some(batch) if self.has_many_maps() => self.gathered >= batch,
-            // What fits beside the heap stays there, unless the job allows even less.
-            Some(_) => framework_merges && usage.native >= self.limits.merge_at,
+            // The little that is in memory stays there, unless the job allows even less.
+            Some(_) => framework_merges && usage.native + usage.heap >= self.limits.merge_at,
             None => framework_merges,
         };
         is_due.then(|| {
             self.gathered = 0;
             HeldMerge { combines: self.has_combiner }
         })
+    }
+
+    /// Counts a segment that the framework has in a file, and so never holds, whatever its size.
+    pub fn commit_file(&mut self, size: u64) {
+        self.seen = (self.seen.0 + 1, self.seen.1 + size);
+        self.framework.commit(u64::MAX);
     }
 
     /// How many of the `spilled` runs to merge now, so that little of that work is left for the end.

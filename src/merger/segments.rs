@@ -43,6 +43,8 @@ pub struct Segments {
     pub schedule: Schedule,
     account: Arc<Account>,
     pub pending: HashMap<u64, Pending>,
+    /// The heap that the framework is filling with segments.
+    pub expected: Reservation,
     last_number: u64,
     pub held: Vec<MapRun>,
     /// How many of those are in native memory.
@@ -59,9 +61,10 @@ pub struct Segments {
 }
 
 impl Segments {
-    pub fn new(schedule: Schedule, account: Arc<Account>) -> Self {
-        Self {
+    pub fn new(schedule: Schedule, account: Arc<Account>) -> Result<Self> {
+        Ok(Self {
             schedule,
+            expected: account.reserve(Holding::Heap, 0)?,
             account,
             pending: HashMap::new(),
             last_number: 0,
@@ -73,7 +76,7 @@ impl Segments {
             is_complete: false,
             failure: None,
             sample: Sample::default(),
-        }
+        })
     }
 
     fn usage(&self) -> Usage {
@@ -108,6 +111,17 @@ impl Segments {
         Ok(Some((self.last_number, memory, chunk)))
     }
 
+    /// The framework can store a segment only in the heap or on disk.
+    pub fn expect(&mut self, size: u64) -> Result<Option<Place>> {
+        match self.place(size) {
+            Some(Place::Native | Place::Heap) => {
+                self.expected.resize(self.expected.size() + size as usize)?;
+                Ok(Some(Place::Heap))
+            }
+            other => Ok(other),
+        }
+    }
+
     /// Without `room`, the segment goes to disk after all.
     pub fn give_room(&mut self, number: u64, room: Option<HeldBytes>) {
         let Some(pending) = self.pending.get_mut(&number) else { return };
@@ -126,6 +140,21 @@ impl Segments {
     pub fn commit(&mut self, number: u64) -> Option<u64> {
         let (records, spilled_records) = self.pending.remove(&number)?.received?;
         let merge = self.schedule.commit(records.size, records.place, self.usage());
+        self.add(records, merge);
+        Some(spilled_records)
+    }
+
+    pub fn adopt(&mut self, records: MapRun) {
+        let merge = if records.place == Place::Disk {
+            self.schedule.commit_file(records.size);
+            None
+        } else {
+            self.schedule.commit(records.size, records.place, self.usage())
+        };
+        self.add(records, merge);
+    }
+
+    fn add(&mut self, records: MapRun, merge: Option<HeldMerge>) {
         match records.place {
             _ if records.run.stored_size() == 0 => {}
             Place::Disk => self.spilled.push(records),
@@ -138,7 +167,6 @@ impl Segments {
             self.due.push_back(EarlyMerge::Held(mem::take(&mut self.held), merge));
             self.native_runs = 0;
         }
-        Some(spilled_records)
     }
 
     pub fn has_merge_due(&self) -> bool {

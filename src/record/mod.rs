@@ -1,6 +1,7 @@
 //! A record as the engine frames it: `vint key length, vint value length, key, value`.
 
 pub mod batch;
+pub mod repeats;
 pub mod vint;
 
 use crate::error::{Error, Result};

@@ -66,9 +66,11 @@ impl RunStore {
         let size =
             self.reader_memory(&runs).iter().sum::<usize>() + COPIES_BEYOND_READERS * largest_chunk;
         let memory = Arc::new(self.task.account.reserve(Holding::Work, size)?);
-        let open =
-            |run: Run| Box::new(Reader { source: run.into_source(), _memory: memory.clone() });
-        Ok(runs.into_iter().map(|run| open(run) as _).collect())
+        let open = |run: Run| {
+            let source = run.into_source(&self.large_values)?;
+            Ok(Box::new(Reader { source, _memory: memory.clone() }) as _)
+        };
+        runs.into_iter().map(open).collect()
     }
 
     /// Of equal keys, the earlier run's come first.

@@ -72,14 +72,16 @@ impl Filling {
         self.buffer.mode() != Mode::Plain || self.context.order().stores_sort_keys()
     }
 
-    /// How many threads may sort and merge. The framework runs the job's comparator on the mapper's thread
-    /// alone until it first spills, and a job may count on that.
+    /// How many threads may sort and merge. The framework runs the job's code on the mapper's thread alone
+    /// until it first spills aside, and a job may count on that.
     pub fn lanes(&self) -> usize {
         if self.keeps_to_mappers_thread() { 1 } else { self.context.lanes() }
     }
 
     fn keeps_to_mappers_thread(&self) -> bool {
-        self.context.settings.may_compare_in_java() && !self.spill_points.has_spilled_aside()
+        let runs_jobs_code =
+            self.context.settings.may_compare_in_java() || self.context.has_java_combiner();
+        runs_jobs_code && !self.spill_points.has_spilled_aside()
     }
 
     /// Stores the records of `batch` from `at` on, as far as they fit, and moves `at` past them. It runs

@@ -230,6 +230,7 @@ impl<T> Expander<T> {
                 }
                 if value.read(out)? {
                     out.mark_part(section.partition);
+                    out.is_part_of_value = true;
                     return self.values.store.task.monitor.tick();
                 }
                 self.value = None;

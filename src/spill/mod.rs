@@ -2,6 +2,7 @@
 
 mod compressed_frame;
 mod compression;
+mod foreign;
 mod frame;
 mod held;
 mod large;
@@ -10,6 +11,7 @@ mod run;
 mod store;
 mod writer;
 
+pub use foreign::{ForeignRecords, ForeignRun};
 pub use held::HeldRun;
 pub use large::{Expander, LargeValues};
 pub use run::Run;

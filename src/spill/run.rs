@@ -5,20 +5,24 @@ use std::sync::Arc;
 use super::frame::Frames;
 use super::reader::FrameReader;
 use super::writer::FrameWriter;
-use super::{HeldRun, NewSpill, SpillStore};
+use super::{ForeignRun, HeldRun, LargeValues, NewSpill, SpillStore};
 use crate::error::Result;
+use crate::memory::ByteBuf;
 use crate::stream::{Chunk, Sink, Source, WORTH_SHARING, write_behind};
-use crate::task::{Codec, Monitor, Phase};
+use crate::task::{Codec, Phase};
 
 pub enum Run {
     Spilled(SpilledRun),
     Held(HeldRun),
+    Foreign(ForeignRun),
 }
 
 pub struct SpilledRun {
     frames: Frames,
     store: Arc<SpillStore>,
     raw_size: u64,
+    /// The size of the largest chunk that has been folded, as it was before. It is 0 if there is none.
+    largest_folded: usize,
 }
 
 impl Run {
@@ -27,6 +31,7 @@ impl Run {
         match self {
             Self::Spilled(spilled) => spilled.frames.stored_size(),
             Self::Held(held) => held.bytes.len() as u64,
+            Self::Foreign(foreign) => foreign.stored_size,
         }
     }
 
@@ -35,27 +40,34 @@ impl Run {
         match self {
             Self::Spilled(spilled) => spilled.raw_size,
             Self::Held(held) => held.raw_size(),
+            Self::Foreign(foreign) => foreign.raw_size,
         }
     }
 
     pub fn largest_chunk(&self) -> usize {
         match self {
-            Self::Spilled(spilled) => spilled.frames.largest.raw,
+            Self::Spilled(spilled) => spilled.frames.largest.raw.max(spilled.largest_folded),
             Self::Held(held) => held.largest_chunk(),
+            Self::Foreign(foreign) => foreign.largest_chunk,
         }
     }
 
     /// What a reader of this run holds at most.
     pub fn reader_memory(&self) -> usize {
+        let decoder = if let Self::Foreign(foreign) = self { foreign.decoder_memory } else { 0 };
         // A `ByteBuf` grows by a quarter.
-        self.largest_chunk() / 4 * 5
+        (self.largest_chunk() / 4 * 5).max(decoder)
     }
 
-    pub fn into_source(self) -> Box<dyn Source> {
-        match self {
-            Self::Spilled(spilled) => Box::new(FrameReader::new(spilled.frames, spilled.store)),
+    pub fn into_source(self, large_values: &Arc<LargeValues>) -> Result<Box<dyn Source>> {
+        Ok(match self {
+            Self::Spilled(SpilledRun { frames, store, largest_folded, .. }) => {
+                let frames = FrameReader::new(frames, store.clone());
+                Box::new(RunReader { frames, store, is_folded: largest_folded > 0 })
+            }
             Self::Held(held) => Box::new(held),
-        }
+            Self::Foreign(run) => run.records.open(run.chunk, Some(large_values.clone()))?,
+        })
     }
 }
 
@@ -89,33 +101,59 @@ impl NewSpill {
         size: u64,
         produce: impl FnOnce(&mut dyn Sink) -> Result<()>,
     ) -> Result<(Run, u64)> {
-        let (frames, monitor) = (FrameWriter::new(self, size)?, &self.store.task.monitor);
-        let mut writer = RunWriter { frames, monitor, records: 0, raw_size: 0 };
+        let mut writer = RunWriter {
+            frames: FrameWriter::new(self, size)?,
+            store: &self.store,
+            folded: ByteBuf::default(),
+            records: 0,
+            raw_size: 0,
+            largest_folded: 0,
+        };
         produce(&mut writer)?;
-        let RunWriter { frames, records, raw_size, .. } = writer;
-        let spilled = SpilledRun { frames: frames.finish()?, store: self.store.clone(), raw_size };
-        Ok((Run::Spilled(spilled), records))
+        let RunWriter { frames, records, raw_size, largest_folded, .. } = writer;
+        let (frames, store) = (frames.finish()?, self.store.clone());
+        Ok((Run::Spilled(SpilledRun { frames, store, raw_size, largest_folded }), records))
     }
 }
 
-impl Source for FrameReader {
+struct RunReader {
+    frames: FrameReader,
+    store: Arc<SpillStore>,
+    is_folded: bool,
+}
+
+impl Source for RunReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        self.read_with(chunk, |chunk| &mut chunk.data, Chunk::take_sections).map(drop)
+        let has_read =
+            self.frames.read_with(chunk, |chunk| &mut chunk.data, Chunk::take_sections)?;
+        if has_read && self.is_folded {
+            let mut scratch = self.store.take_scratch();
+            chunk.unfold(&mut scratch)?;
+            self.store.keep_scratch(scratch);
+        }
+        Ok(())
     }
 }
 
 struct RunWriter<'a> {
     frames: FrameWriter<'a>,
-    monitor: &'a Monitor,
+    store: &'a SpillStore,
+    folded: ByteBuf,
     records: u64,
     raw_size: u64,
+    largest_folded: usize,
 }
 
 impl Sink for RunWriter<'_> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
-        let _timer = self.monitor.time(Phase::Writing);
-        self.raw_size += chunk.data.len() as u64;
+        let _timer = self.store.task.monitor.time(Phase::Writing);
+        let size = chunk.data.len();
+        self.raw_size += size as u64;
         self.records += chunk.records;
+        // Unfolding costs a copy, which a few repeats do not repay.
+        if self.store.settings.folds_keys && chunk.fold(&mut self.folded, size / 4 * 3)? {
+            self.largest_folded = self.largest_folded.max(size);
+        }
         self.frames.write_chunk(chunk)?;
         chunk.clear();
         Ok(())

@@ -23,6 +23,7 @@ pub struct SpillSettings {
     /// The job's codec, which decides how frames are compressed.
     pub codec: Codec,
     pub raw_allowance: f64,
+    pub folds_keys: bool,
     pub is_encrypted: bool,
     pub permissions: u32,
     pub chunk: usize,
@@ -36,7 +37,7 @@ pub struct SpillStore {
     pub(super) task: Task,
     disks: Arc<dyn Disks>,
     files: Mutex<Files>,
-    /// For the compressed bytes of the frames that are being read, so that no run needs its own.
+    /// For the compressed or folded bytes of the frames that are being read, so that no run needs its own.
     scratch: Mutex<Vec<ByteBuf>>,
 }
 
@@ -64,6 +65,7 @@ impl SpillSettings {
         Self {
             codec,
             raw_allowance,
+            folds_keys: settings.folds_keys,
             is_encrypted: encrypts_spills,
             permissions: spill_permissions,
             chunk,

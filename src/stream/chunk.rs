@@ -14,6 +14,7 @@ pub struct Chunk {
     pub data: ByteBuf,
     pub sections: Vec<Section>,
     pub records: u64,
+    pub is_part_of_value: bool,
     pub compressed: CompressedSections,
     pub received: ReceivedBlock,
     pub provenance: Provenance,
@@ -62,7 +63,16 @@ impl CompressedSections {
 impl Chunk {
     pub fn new(target: usize) -> Self {
         let (data, sections, compressed, received, provenance) = Default::default();
-        Self { data, sections, records: 0, compressed, received, provenance, target }
+        Self {
+            data,
+            sections,
+            records: 0,
+            is_part_of_value: false,
+            compressed,
+            received,
+            provenance,
+            target,
+        }
     }
 
     pub fn target(&self) -> usize {
@@ -96,7 +106,7 @@ impl Chunk {
         self.received.place = 0..0;
         self.provenance.origins.clear();
         self.provenance.heads.clear();
-        self.records = 0;
+        (self.records, self.is_part_of_value) = (0, false);
     }
 
     /// Assigns the `records` appended since the last call to `partition`.

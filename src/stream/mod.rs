@@ -3,6 +3,7 @@
 mod chunk;
 mod compressing;
 mod cursor;
+mod folding;
 mod piped;
 
 pub use chunk::{Chunk, ReceivedBlock};

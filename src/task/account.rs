@@ -100,11 +100,11 @@ impl Reservation {
         Ok(self.account.loan.lease(size)?.map(|room| HeldBytes::in_heap(room, self)))
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.size
     }
 
-    pub(super) fn split_off(&mut self, size: usize) -> Self {
+    pub fn split_off(&mut self, size: usize) -> Self {
         let size = size.min(self.size);
         self.size -= size;
         Self { account: self.account.clone(), holding: self.holding, size }

@@ -8,6 +8,8 @@ pub struct Settings {
     pub memory: usize,
     /// In a container, how much of that may lie beside the heap.
     pub beside_heap: Option<usize>,
+    /// How many sorters and mergers share that room. Each covers the others' shares with the heap.
+    pub sharers: usize,
     /// How many threads may work beside the caller's.
     pub workers: usize,
     pub order_source: OrderSource,
@@ -17,6 +19,8 @@ pub struct Settings {
     pub codec: Codec,
     /// With Snappy or LZ4, a spill may take this multiple of its size with all frames compressed.
     pub raw_allowance: f64,
+    /// Whether the framework stores a repeated key once, so that spills must too to be as small.
+    pub folds_keys: bool,
     pub encrypts_spills: bool,
     pub spill_permissions: u32,
 }
@@ -28,6 +32,11 @@ impl Settings {
     /// How many workers a task with this many cores has. More would find no range to take.
     pub fn workers_for(cores: usize) -> usize {
         cores.clamp(2, Self::MOST_RANGES) - 1
+    }
+
+    /// In a container, the native memory that needs no cover.
+    pub fn uncovered(&self) -> Option<usize> {
+        self.beside_heap.map(|room| room / self.sharers)
     }
 
     /// Whether a sort or a merge may call the job's comparator.

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A module uses only its own row and those below it.
-const ROWS: [&[&str]; 9] = [
+const ROWS: [&[&str]; 10] = [
     &["bridge"],
+    &["tez"],
     &["mapreduce"],
     &["sorter", "merger"],
     &["runs"],

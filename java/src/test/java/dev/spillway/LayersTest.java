@@ -30,7 +30,7 @@ class LayersTest {
               "cli",
               "",
               "internal/probe",
-              "internal/mapreduce",
+              "internal/mapreduce internal/tez",
               "internal/engine",
               "internal/infer internal/compare internal/filter",
               "internal/key",
@@ -84,7 +84,13 @@ class LayersTest {
   @Test
   void theRootHoldsOnlyThePlugIns() throws IOException {
     assertEquals(
-        Arrays.asList("dev/spillway/SpillwayCollector.class", "dev/spillway/SpillwayShuffle.class"),
+        Arrays.asList(
+            "dev/spillway/SpillwayCollector.class",
+            "dev/spillway/SpillwayShuffle.class",
+            "dev/spillway/SpillwayTezInput.class",
+            "dev/spillway/SpillwayTezOutput.class",
+            "dev/spillway/SpillwayTezScheduler$Controlled.class",
+            "dev/spillway/SpillwayTezScheduler.class"),
         classes().keySet().stream()
             .filter(file -> file.matches("dev/spillway/[^/]*"))
             .collect(Collectors.toList()));
@@ -127,6 +133,10 @@ class LayersTest {
         Arrays.asList(
             "SpillwayCollector",
             "SpillwayShuffle",
+            "SpillwayTezInput",
+            "SpillwayTezOutput",
+            "SpillwayTezScheduler$Controlled",
+            "SpillwayTezScheduler",
             "cli.Interceptor",
             "cli.Main",
             "cli.PlugIns",

@@ -35,6 +35,16 @@ public final class NameAndTime implements WritableComparable<NameAndTime> {
   }
 
   @Override
+  public int hashCode() {
+    return 31 * name.hashCode() + Long.hashCode(time);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof NameAndTime && compareTo((NameAndTime) other) == 0;
+  }
+
+  @Override
   public int compareTo(NameAndTime other) {
     int byName = name.compareTo(other.name);
     return byName != 0 ? byName : Long.compare(other.time, time);

@@ -75,7 +75,8 @@ public final class ShuffleServer implements AutoCloseable {
     return events.stream().skip(from).limit(most).toArray(TaskCompletionEvent[]::new);
   }
 
-  private void serve(HttpExchange exchange) throws IOException {
+  /** Answers as a service that knows the job's secret. */
+  static void sendHeaders(HttpExchange exchange) throws IOException {
     String hash = exchange.getRequestHeaders().getFirst(SecureShuffleUtils.HTTP_HEADER_URL_HASH);
     Headers headers = exchange.getResponseHeaders();
     headers.add(
@@ -84,6 +85,10 @@ public final class ShuffleServer implements AutoCloseable {
     headers.add(ShuffleHeader.HTTP_HEADER_NAME, ShuffleHeader.DEFAULT_HTTP_HEADER_NAME);
     headers.add(ShuffleHeader.HTTP_HEADER_VERSION, ShuffleHeader.DEFAULT_HTTP_HEADER_VERSION);
     exchange.sendResponseHeaders(HttpURLConnection.HTTP_OK, 0);
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    sendHeaders(exchange);
     try (DataOutputStream out = new DataOutputStream(exchange.getResponseBody())) {
       for (String name : exchange.getRequestURI().getQuery().split("map=")[1].split(",")) {
         if (!send(TaskAttemptID.forName(name), out)) {

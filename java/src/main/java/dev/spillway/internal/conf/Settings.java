@@ -13,6 +13,8 @@ public final class Settings {
   public static final String BUFFER_MB = "spillway.buffer.mb";
   public static final String KEY_LAYOUT = "spillway.key.layout";
   public static final String KEY_INFER = "spillway.key.infer";
+  public static final String TEZ_OUTPUT = "spillway.tez.output";
+  public static final String TEZ_INPUT = "spillway.tez.input";
 
   public static final int MAX_BUFFER_MB = 2047;
 
@@ -20,6 +22,8 @@ public final class Settings {
   public final boolean counters;
   public final boolean allCounters;
   public final boolean infers;
+  public final boolean tezOutput;
+  public final boolean tezInput;
 
   /** 0 if not set. */
   public final int bufferMb;
@@ -33,12 +37,15 @@ public final class Settings {
     counters = !counted.equals("FALSE");
     allCounters = counted.equals("ALL");
     infers = flag(job, KEY_INFER, true);
+    tezOutput = flag(job, TEZ_OUTPUT, true);
+    tezInput = flag(job, TEZ_INPUT, true);
     bufferMb = integer(job, BUFFER_MB, 0, 1, MAX_BUFFER_MB);
   }
 
   /** The names of Spillway's own settings. */
   public static List<String> names() {
-    return Arrays.asList(FALLBACK, COUNTERS, BUFFER_MB, KEY_LAYOUT, KEY_INFER);
+    return Arrays.asList(
+        FALLBACK, COUNTERS, BUFFER_MB, KEY_LAYOUT, KEY_INFER, TEZ_OUTPUT, TEZ_INPUT);
   }
 
   /** A setting's value without surrounding spaces, or "" if it has none. */

@@ -3,7 +3,7 @@ package dev.spillway.internal.engine;
 import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 
-/** A reason to fall back: nothing is wrong with the job, but this node cannot run it natively. */
+/** A reason to fall back: nothing is wrong with the job, but it cannot run natively here. */
 public final class CannotRunNatively extends Exception {
   private static final long serialVersionUID = 1;
 

@@ -48,6 +48,10 @@ public final class MergedRecords implements RecordInput.Chunks {
     return bytes;
   }
 
+  public boolean hasEnded() {
+    return hasEnded;
+  }
+
   /** How much has been read, from 0 to 1. */
   public float shareRead() {
     return hasEnded ? 1 : Math.min(1, (float) (pulled - input.unread()) / Math.max(1, size));

@@ -1,6 +1,8 @@
 package dev.spillway.internal.engine;
 
+import java.io.File;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.StreamCorruptedException;
 
 /** A native merge of fetched segments. {@code src/merger/mod.rs} explains its calls. */
@@ -42,6 +44,34 @@ public final class Merger {
 
   public void abort(long segment) {
     Native.abort(handle, segment);
+  }
+
+  /**
+   * For a framework that stores its segments itself: waits for room, and returns whether a segment
+   * goes to the heap and not to a file. Its array is then adopted or forgotten.
+   */
+  public boolean expectInHeap(long size) throws IOException {
+    while (!Thread.currentThread().isInterrupted()) {
+      int place = Native.expect(handle, size);
+      if (place >= 0) {
+        return place > 0;
+      }
+    }
+    throw new InterruptedIOException("Spillway: interrupted while waiting for a merge");
+  }
+
+  public void forget(long size) {
+    Native.forget(handle, size);
+  }
+
+  /** Takes a complete segment into the merge, unless that has been closed. */
+  public void adopt(int map, byte[] segment) {
+    Native.adoptArray(handle, map, segment);
+  }
+
+  /** The same for a part of a file, which is deleted in the end unless it {@code isKept}. */
+  public void adopt(int map, File file, long start, long length, boolean isKept) {
+    Native.adoptFile(handle, map, file.getPath(), start, length, isKept);
   }
 
   /** Merges the committed segments. {@link RecordInput} explains the arguments. */

@@ -51,6 +51,16 @@ final class Native {
 
   static native void abort(long shuffle, long segment);
 
+  /** Returns 1 for the heap, 0 for the disk, and -1 if the memory is full. */
+  static native int expect(long shuffle, long size) throws IOException;
+
+  static native void forget(long shuffle, long size);
+
+  static native void adoptArray(long shuffle, int map, byte[] array);
+
+  static native void adoptFile(
+      long shuffle, int map, String path, long start, long length, boolean isKept);
+
   static native boolean awaitEarlyMerges(long shuffle) throws IOException;
 
   static native long beginMerge(long shuffle) throws IOException;

@@ -2,6 +2,8 @@ package dev.spillway.internal.engine;
 
 import dev.spillway.internal.filter.CodecPlan;
 import dev.spillway.internal.key.KeyOrder;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * A task's settings in plain values, which a framework's adapter fills in. {@code
@@ -9,17 +11,28 @@ import dev.spillway.internal.key.KeyOrder;
  * them.
  */
 public final class NativeConfig {
+  public static final int MAX_PARTITIONS = 1 << 24;
+
+  private static final int NEW_FILE_MODE = 0666;
+  private static final int SHUFFLE_MODE = 0640;
+
   public int partitions;
   public int stockMemoryMb;
   public float spillShare;
 
+  public boolean spillsAside = true;
+  public int sharers = 1;
+
   /** -1 if there is none. */
-  public int spillLimit;
+  public int spillLimit = -1;
 
   public int mergeFactor;
   public int minSpillsForCombine;
-  public int spillPermissions;
-  public int outputPermissions;
+
+  /** Whether segments are in Tez's format, and whether empty ones then take no bytes. */
+  public boolean isTez;
+
+  public boolean omitsEmpty;
 
   /** Only a merger reads these six. */
   public int maps;
@@ -40,6 +53,8 @@ public final class NativeConfig {
   int memoryMb;
 
   boolean borrows;
+  int spillPermissions;
+  int outputPermissions;
 
   final int cores;
   final String orderSource;
@@ -59,5 +74,12 @@ public final class NativeConfig {
     codecLevel = codecPlan.level;
     codecBuffer = codecPlan.readerBuffer;
     codecWorkFactor = codecPlan.workFactor;
+  }
+
+  /** The job's umask decides, except that the shuffle service must be able to read the output. */
+  public void setPermissions(Configuration conf) {
+    int mode = NEW_FILE_MODE & ~FsPermission.getUMask(conf).toShort();
+    spillPermissions = mode;
+    outputPermissions = (mode & SHUFFLE_MODE) == SHUFFLE_MODE ? mode : SHUFFLE_MODE;
   }
 }

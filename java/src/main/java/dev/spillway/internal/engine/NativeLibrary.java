@@ -62,7 +62,8 @@ public final class NativeLibrary {
         if (unusable.getClass().getName().equals("java.lang.IllegalCallerException")) {
           throw new CannotRunNatively(
               "Java denies native access; add --enable-native-access=ALL-UNNAMED to"
-                  + " mapreduce.map.java.opts and mapreduce.reduce.java.opts ("
+                  + " mapreduce.map.java.opts and mapreduce.reduce.java.opts, or for Tez to"
+                  + " tez.task.launch.cmd-opts ("
                   + unusable
                   + ")");
         }

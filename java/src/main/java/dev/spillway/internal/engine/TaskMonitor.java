@@ -72,6 +72,7 @@ final class TaskMonitor implements Ticker {
     times.add(sorting, combining, writing, merging);
     statistics.incrementBytesRead(read);
     statistics.incrementBytesWritten(written);
+    task.countBytes(read, written);
     task.countRecords(spilled, summed, sums);
     if (merged > 0) {
       task.setMerged(merged);

@@ -4,6 +4,8 @@ import org.slf4j.Logger;
 
 /** What the engine tells the framework's task. Any of the task's threads may call it. */
 public interface TaskStatus {
+  String COUNTER_GROUP = "Spillway";
+
   /** Counts the map tasks that the job's comparator orders. */
   String JAVA_ORDER_TASKS = "JAVA_ORDER_TASKS";
 
@@ -19,6 +21,9 @@ public interface TaskStatus {
 
   /** Counts the records that were spilled, and those that went into and came out of native sums. */
   void countRecords(long spilled, long summed, long sums);
+
+  /** Hears of the bytes of files, which Hadoop's statistics have counted already. */
+  default void countBytes(long read, long written) {}
 
   /** Shows how much of the last merge is done, from 0 to 1. */
   void setMerged(float share);

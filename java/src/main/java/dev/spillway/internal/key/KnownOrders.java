@@ -29,6 +29,8 @@ final class KnownOrders {
       case HBASE + "Import$CellWritableComparable$CellWritableComparator":
       case HBASE + "Import$KeyValueWritableComparable$KeyValueWritableComparator":
         return new KeyOrder(comparator, Source.PARTIAL, KeyField.of(KeyCodes.CELL, 0));
+      case "org.apache.tez.runtime.library.common.comparator.TezBytesComparator":
+        return new KeyOrder(comparator, Source.EXACT, KeyField.of(KeyCodes.TAIL, 0), false, false);
       case IO + "WritableComparator":
         Class<?> compared = ((WritableComparator) comparator).getKeyClass();
         boolean isVint = compared == VIntWritable.class || compared == VLongWritable.class;

@@ -3,21 +3,18 @@ package dev.spillway.internal.mapreduce;
 import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.engine.NativeConfig;
 import java.io.IOException;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Reads the settings of stock's sort and merge, as strictly as stock does. */
 final class StockSettings {
   private static final String SPILL_LIMIT = "mapreduce.task.spill.files.count.limit";
-  private static final int MAX_PARTITIONS = 1 << 24;
-  private static final int NEW_FILE_MODE = 0666;
-  private static final int SHUFFLE_MODE = 0640;
 
   private StockSettings() {}
 
   static void readSort(JobConf job, NativeConfig config) throws IOException {
-    config.partitions = Settings.integer(job, MRJobConfig.NUM_REDUCES, 1, 1, MAX_PARTITIONS);
+    config.partitions =
+        Settings.integer(job, MRJobConfig.NUM_REDUCES, 1, 1, NativeConfig.MAX_PARTITIONS);
     config.stockMemoryMb =
         Settings.integer(job, MRJobConfig.IO_SORT_MB, 100, 1, Settings.MAX_BUFFER_MB);
     config.spillShare = Settings.share(job, MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f);
@@ -26,9 +23,7 @@ final class StockSettings {
         Math.max(0, Settings.integer(job, MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3));
     config.spillLimit =
         hasSpillLimit() ? Settings.integer(job, SPILL_LIMIT, -1, -1, Integer.MAX_VALUE) : -1;
-    int mode = NEW_FILE_MODE & ~FsPermission.getUMask(job).toShort();
-    config.spillPermissions = mode;
-    config.outputPermissions = (mode & SHUFFLE_MODE) == SHUFFLE_MODE ? mode : SHUFFLE_MODE;
+    config.setPermissions(job);
   }
 
   static void readMerge(JobConf job, NativeConfig config) {

@@ -27,7 +27,6 @@ public final class TaskContext implements TaskStatus {
   private static final String MAP_LOG = "dev.spillway.SpillwayCollector";
 
   private static final String REDUCE_LOG = "dev.spillway.SpillwayShuffle";
-  private static final String COUNTER_GROUP = "Spillway";
 
   final TaskAttemptID id;
   final MapOutputFile files;
@@ -151,9 +150,12 @@ public final class TaskContext implements TaskStatus {
     }
   }
 
+  /** A reducer's last merge is part of its reduce phase. */
   @Override
   public void setMerged(float share) {
-    sortPhase.set(share);
+    if (isMap()) {
+      sortPhase.set(share);
+    }
   }
 
   @Override
