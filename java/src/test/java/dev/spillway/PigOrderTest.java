@@ -9,15 +9,18 @@ import dev.spillway.rig.Feed;
 import dev.spillway.rig.MapOutputs;
 import dev.spillway.rig.Outcome;
 import dev.spillway.rig.ReduceTaskRig;
+import dev.spillway.rig.Row;
 import dev.spillway.rig.TaskLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.pig.backend.hadoop.DateTimeWritable;
@@ -42,6 +45,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Pig's keys, against its own comparators. */
 class PigOrderTest {
   private static final String PIG = "org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.";
+  private static final String TEZ = "PigWritableComparators$Pig";
   private static final int RECORDS = 8000;
 
   private static final List<String> SCALARS =
@@ -70,6 +74,10 @@ class PigOrderTest {
         return (float) Awkward.real(random);
       case "double":
         return Awkward.real(random);
+      case "biginteger":
+        return BigInteger.valueOf(Awkward.number(random));
+      case "bigdecimal":
+        return BigDecimal.valueOf(Awkward.number(random), seeds.nextInt(3));
       case "datetime":
         return new DateTime(
             random.nextInt() * 1000L, DateTimeZone.forOffsetHours(seeds.nextInt(3)));
@@ -167,12 +175,69 @@ class PigOrderTest {
     assertNative("JobControlCompiler$Pig" + name + "WritableComparator", keysOf(type));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "boolean, BooleanRaw",
+    "int, IntRaw",
+    "long, LongRaw",
+    "float, FloatRaw",
+    "double, DoubleRaw",
+    "biginteger, BigIntegerRaw",
+    "bigdecimal, BigDecimalRaw",
+    "datetime, DateTimeRaw",
+    "bytearray, BytesRaw",
+    "chararray, TextRaw",
+    "tuple, TupleSort"
+  })
+  void groupsOnTez(String type, String name) throws Exception {
+    assertNative(TEZ + name + "BytesComparator", keysOf(type));
+  }
+
+  private static Function<Random, Object> skewedKeysOf(String type) {
+    return keysOf(type).andThen(key -> new NullablePartitionWritable((PigNullableWritable) key));
+  }
+
   @Test
   void aSkewedJoin() throws Exception {
-    assertNative(
-        "JobControlCompiler$PigCharArrayWritableComparator",
+    assertNative("JobControlCompiler$PigCharArrayWritableComparator", skewedKeysOf("chararray"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "boolean, BooleanRaw, a",
+    "int, IntRaw, a",
+    "int, IntRaw, d",
+    "long, LongRaw, a",
+    "float, FloatRaw, a",
+    "double, DoubleRaw, a",
+    "datetime, DateTimeRaw, a",
+    "chararray, TextRaw, a",
+    "chararray, TextRaw, d",
+    "tuple, TupleSort, a",
+    "tuple, TupleSort, d"
+  })
+  void aSkewedJoinOnTez(String type, String name, String order) throws Exception {
+    assertNative(TEZ + name + "PartitionComparator", skewedKeysOf(type), order);
+  }
+
+  /** Its comparator reads a byte beyond each key, so that identical keys can be unequal. */
+  @ParameterizedTest
+  @CsvSource({"false, 8000", "true, 200000"})
+  void aSkewedJoinOfByteArraysOnTezKeepsItsGroups(boolean infers, int records) throws Exception {
+    Function<Random, Object> keys =
         random ->
-            new NullablePartitionWritable((PigNullableWritable) keysOf("chararray").apply(random)));
+            new NullablePartitionWritable(
+                new NullableBytesWritable(new DataByteArray("k" + (100 + random.nextInt(900)))));
+    JobConf job = job(TEZ + "BytesRawPartitionComparator", keys);
+    job.setBoolean("spillway.key.infer", infers);
+    Feed feed = Feed.of(records, 1, keys);
+    Outcome outcome = Outcome.ofSpillway(job, feed);
+    assertTrue(infers || outcome.javaOrderTasks == 1);
+    Agreement.assertSameRecords(Row.collect(job, feed), outcome.rows);
+    for (int at = 1; at < records; at++) {
+      BytesWritable before = new BytesWritable(outcome.rows.get(at - 1).key);
+      assertTrue(before.compareTo(new BytesWritable(outcome.rows.get(at).key)) <= 0);
+    }
   }
 
   @ParameterizedTest

@@ -4,10 +4,14 @@ import dev.spillway.internal.key.KeyOrder.Source;
 import java.lang.reflect.Method;
 import java.nio.IntBuffer;
 import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.RawComparator;
 
-/** The comparators of Pig's MapReduce jobs. {@code src/order/pig.rs} orders those of tuples. */
+/**
+ * The comparators of Pig's MapReduce and Tez jobs. {@code src/order/pig.rs} orders those of tuples.
+ */
 final class PigKeys {
   static final String PACKAGE = "org.apache.pig.backend.hadoop.executionengine.mapReduceLayer.";
 
@@ -15,6 +19,15 @@ final class PigKeys {
   private static final String GROUPING =
       "JobControlCompiler\\$Pig(Boolean|Int|Long|Float|Double|BigInteger|BigDecimal|DateTime"
           + "|CharArray|DBA|Tuple|Bag)WritableComparator";
+
+  /** On Tez, these sort groups alike. Only their comparison of objects has ties and state. */
+  private static final String TEZ_GROUPING =
+      "PigWritableComparators\\$Pig((Boolean|Int|Long|Float|Double|BigInteger|BigDecimal|DateTime"
+          + "|Text|Bytes)Raw|TupleSort)BytesComparator";
+
+  /** On Tez, a skewed join's comparator extends the one that has no "Partition" in its name. */
+  private static final Pattern TEZ_SKEWED_JOIN =
+      Pattern.compile("PigWritableComparators\\$(Pig\\w+)PartitionComparator");
 
   private static final String TUPLE_COMPARATOR =
       "org.apache.pig.data.BinInterSedes$BinInterSedesTupleRawComparator";
@@ -37,7 +50,7 @@ final class PigKeys {
 
   static KeyOrder order(RawComparator<?> comparator, Configuration job) {
     String name = comparator.getClass().getName().substring(PACKAGE.length());
-    if (name.matches(GROUPING)) {
+    if (name.matches(GROUPING) || name.matches(TEZ_GROUPING)) {
       return new KeyOrder(comparator, Source.EXACT, KeyField.of(KeyCodes.TAIL, 0), false, false);
     }
     KeyField fields;
@@ -52,6 +65,12 @@ final class PigKeys {
   private KeyField fields(String comparator) throws ReflectiveOperationException {
     if (ascending.length == 0) {
       return null;
+    }
+    Matcher skewedJoin = TEZ_SKEWED_JOIN.matcher(comparator);
+    if (skewedJoin.matches()) {
+      KeyField type = KeyField.of(KeyCodes.SIGNED, Byte.BYTES).skipped();
+      KeyField key = afterType(skewedJoin.group(1) + "Comparator");
+      return key == null ? null : KeyField.of(KeyCodes.RECORD, Arrays.asList(type, key));
     }
     switch (comparator) {
       case "PigBooleanRawComparator":
@@ -77,6 +96,21 @@ final class PigKeys {
         return tuples(KeyCodes.PIG_SECONDARY_KEY);
       default:
         return null;
+    }
+  }
+
+  /**
+   * A skewed join skips the key's type, but gives this comparator the whole key's length. So text
+   * counts together with the index after it, and a byte array with a byte beyond the key.
+   */
+  private KeyField afterType(String comparator) throws ReflectiveOperationException {
+    switch (comparator) {
+      case "PigTextRawComparator":
+        return scalar(KeyField.of(KeyCodes.TAIL_AFTER_VINT));
+      case "PigBytesRawComparator":
+        return null;
+      default:
+        return fields(comparator);
     }
   }
 
