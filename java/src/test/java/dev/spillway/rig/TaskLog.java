@@ -10,9 +10,15 @@ public final class TaskLog implements AutoCloseable {
   private final StringWriter text = new StringWriter();
   private final WriterAppender appender = new WriterAppender(new SimpleLayout(), text);
 
-  private final Logger logger = Logger.getLogger("dev.spillway");
+  private final Logger logger;
 
   public TaskLog() {
+    this("dev.spillway");
+  }
+
+  /** What the classes of another package log. */
+  public TaskLog(String name) {
+    logger = Logger.getLogger(name);
     logger.addAppender(appender);
   }
 

@@ -39,6 +39,7 @@ import org.apache.tez.runtime.library.common.shuffle.orderedgrouped.ShuffleHeade
 import org.apache.tez.runtime.library.input.OrderedGroupedInputLegacy;
 import org.apache.tez.runtime.library.output.OrderedPartitionedKVOutput;
 import org.apache.tez.runtime.library.partitioner.HashPartitioner;
+import org.apache.tez.runtime.library.shuffle.impl.ShuffleUserPayloads.DataMovementEventPayloadProto;
 
 /**
  * A sorted edge of Tez: its settings, its producers' outputs, and a shuffle service on loopback.
@@ -141,6 +142,18 @@ public final class TezEdge implements AutoCloseable {
       if (event instanceof CompositeDataMovementEvent) {
         outputs.add(((CompositeDataMovementEvent) event).getUserPayload());
       }
+    }
+  }
+
+  /** Links the one output that there is, until {@code count} producers seem to have made it. */
+  public void repeatOutput(int count) throws IOException {
+    DataMovementEventPayloadProto first =
+        DataMovementEventPayloadProto.parseFrom(outputs.get(0).duplicate());
+    Path all = folder.resolve("output");
+    while (outputs.size() < count) {
+      String name = first.getPathComponent() + "_copy" + outputs.size();
+      Files.createSymbolicLink(all.resolve(name), all.resolve(first.getPathComponent()));
+      outputs.add(ByteBuffer.wrap(first.toBuilder().setPathComponent(name).build().toByteArray()));
     }
   }
 

@@ -19,7 +19,6 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.util.AuxiliaryServiceHelper;
 import org.apache.tez.common.TezCommonUtils;
 import org.apache.tez.common.TezSharedExecutor;
-import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.dag.api.ProcessorDescriptor;
 import org.apache.tez.dag.records.TezDAGID;
 import org.apache.tez.dag.records.TezTaskAttemptID;
@@ -46,6 +45,7 @@ public final class TezTask implements AutoCloseable, TezUmbilical {
 
   private static final String SERVICE = "mapreduce_shuffle";
   private static final AtomicInteger NUMBERS = new AtomicInteger();
+  private static final TezSharedExecutor EXECUTORS = new TezSharedExecutor(new Configuration(false));
 
   public final LogicalIOProcessorRuntimeTask runtime;
 
@@ -94,7 +94,7 @@ public final class TezTask implements AutoCloseable, TezUmbilical {
             Runtime.getRuntime().maxMemory(),
             false,
             new DefaultHadoopShim(),
-            new TezSharedExecutor(conf));
+            EXECUTORS);
     try {
       runtime.initialize();
     } catch (Exception refused) {
@@ -109,7 +109,7 @@ public final class TezTask implements AutoCloseable, TezUmbilical {
     runtime.close();
   }
 
-  public long counter(TaskCounter name) {
+  public long counter(Enum<?> name) {
     return runtime.getCounters().findCounter(name).getValue();
   }
 
@@ -146,6 +146,9 @@ public final class TezTask implements AutoCloseable, TezUmbilical {
       runtime.cleanup();
     } catch (InterruptedException interrupt) {
       throw new IOException(interrupt);
+    } finally {
+      // Tez interrupts a thread whose task has not succeeded, and then gives that thread up.
+      Thread.interrupted();
     }
   }
 
