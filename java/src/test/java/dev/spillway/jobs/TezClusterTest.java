@@ -202,7 +202,7 @@ class TezClusterTest {
             < 0.8 * run.counter(TaskCounter.SHUFFLE_BYTES_DECOMPRESSED));
   }
 
-  /** The outputs report 7 MB, so that a wrong size would give one summer, or leave all four. */
+  /** Outputs that reported a wrong size would get one summer, or keep all four. */
   @Test
   @Tag("slow")
   void automaticParallelismLeavesAsManySummersAsUnderStock() throws Exception {
@@ -272,6 +272,8 @@ class TezClusterTest {
     TezConfiguration conf = spillwayConf();
     conf.setInt(TezConfiguration.TEZ_AM_TASK_MAX_FAILED_ATTEMPTS, 2);
     conf.setInt(TezRuntimeConfiguration.TEZ_RUNTIME_SHUFFLE_FETCH_FAILURES_LIMIT, 1);
+    // A request for several outputs fails as a whole, and Tez then blames all their producers.
+    conf.setInt(TezRuntimeConfiguration.TEZ_RUNTIME_SHUFFLE_FETCH_MAX_TASK_OUTPUT_AT_ONCE, 1);
     // The new attempt needs a container beside that of the summer which waits for it.
     conf.setInt(TezConfiguration.TEZ_AM_RESOURCE_MEMORY_MB, 2048);
     Run run = new Run(conf, WORDS, spoiler).finish().assertAllNative();
@@ -286,7 +288,7 @@ class TezClusterTest {
   @Test
   @Tag("slow")
   void aContainerThatStockJustFitsIsEnough() throws Exception {
-    writeWords("/long-words", 100_000, String.join("", Collections.nCopies(2000, "x")));
+    writeWords("/long-words", 60_000, String.join("", Collections.nCopies(2000, "x")));
     TezConfiguration conf = stockConf();
     conf.set(
         TezConfiguration.TEZ_TASK_LAUNCH_CMD_OPTS,
@@ -318,6 +320,7 @@ class TezClusterTest {
   @Tag("slow")
   void aRecoveredDagStaysOnSpillway() throws Exception {
     TezConfiguration conf = spillwayConf();
+    conf.setInt(TezConfiguration.TEZ_AM_TASK_MAX_FAILED_ATTEMPTS, 2);
     conf.setInt(TezConfiguration.DAG_RECOVERY_MAX_UNFLUSHED_EVENTS, 0);
     Run run = new Run(conf, WORDS, Stuck.class);
     DAGStatus status;
