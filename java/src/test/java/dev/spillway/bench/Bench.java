@@ -49,6 +49,7 @@ public final class Bench {
   private final Map<String, String> collectors = new LinkedHashMap<>();
   private final Map<String, String> merges = new LinkedHashMap<>();
   private final Map<String, String> jobs = new LinkedHashMap<>();
+  private final Map<String, String> edges = new LinkedHashMap<>();
   private final List<String> workloads = new ArrayList<>();
   private final Results results = new Results();
   private final ChildJvm jvm;
@@ -118,9 +119,11 @@ public final class Bench {
       collectors.clear();
       merges.clear();
     } else {
+      edges.put(STOCK, STOCK);
       jobs.put(STOCK, STOCK);
       jobs.put(JobTrial.COLLECTOR, JobTrial.COLLECTOR);
     }
+    edges.put(SPILLWAY, SPILLWAY);
     jobs.put(SPILLWAY, SPILLWAY);
     merges.put(SPILLWAY, ReduceTaskRig.SPILLWAY);
     collectors.put(SPILLWAY, MapTaskRig.SPILLWAY);
@@ -133,6 +136,8 @@ public final class Bench {
     List<String> names = new ArrayList<>(Workloads.ALL.keySet());
     names.addAll(ReduceWorkload.ALL.keySet());
     names.addAll(JobWorkload.NAMES);
+    names.addAll(TezWorkload.OUTPUTS);
+    names.addAll(TezWorkload.INPUTS);
     return names;
   }
 
@@ -149,6 +154,10 @@ public final class Bench {
     if (JobWorkload.NAMES.contains(name)) {
       long size = JobWorkload.named(name).write(Files.createDirectory(input), random);
       takeTurns(name, jobs, JobTrial.class, input, "", 3 * size);
+    } else if (name.startsWith("tez-")) {
+      long size = new TezWorkload(name).write(Files.createDirectory(input), random);
+      enterContainer();
+      takeTurns(name, edges, TezTrial.class, input, "", size);
     } else if (ReduceWorkload.ALL.containsKey(name)) {
       Digest digest = ReduceWorkload.ALL.get(name).write(Files.createDirectory(input), random);
       enterContainer();
@@ -180,7 +189,8 @@ public final class Bench {
       long written)
       throws IOException, InterruptedException {
     // The default container's heap, or one that holds a map task's input too.
-    jvm.options.add(0, contenders == collectors ? "-Xmx2g" : "-Xmx820m");
+    boolean holdsInput = contenders == collectors || TezWorkload.OUTPUTS.contains(name);
+    jvm.options.add(0, holdsInput ? "-Xmx2g" : "-Xmx820m");
     Set<String> jobOutputs = new HashSet<>();
     for (int round = 0; round <= rounds; round++) {
       for (Map.Entry<String, String> contender : contenders.entrySet()) {
@@ -255,6 +265,10 @@ public final class Bench {
                 ReduceWorkload.HEADLINE)
             + Table.of(
                 results, JobWorkload.NAMES, jobs.keySet(), rivals(jobs), JobWorkload.HEADLINE)
+            + Table.of(
+                results, TezWorkload.OUTPUTS, edges.keySet(), rivals(edges), TezWorkload.OUTPUTS)
+            + Table.of(
+                results, TezWorkload.INPUTS, edges.keySet(), rivals(edges), TezWorkload.INPUTS)
             + Table.growth(results, "tera-10x", "tera")
             + Table.growth(results, "reduce-10x", "reduce-tera");
     List<String> charted = rivals(collectors);

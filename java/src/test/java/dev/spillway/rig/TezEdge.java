@@ -50,7 +50,8 @@ public final class TezEdge implements AutoCloseable {
   public static final String OUTPUT = SpillwayTezOutput.class.getName();
   public static final String INPUT = SpillwayTezInput.class.getName();
 
-  public final Path folder = Files.createTempDirectory("edge");
+  /** The node's work folder. */
+  public Path folder = Files.createTempDirectory("edge");
 
   public final Configuration conf = new Configuration(false);
 
@@ -145,6 +146,14 @@ public final class TezEdge implements AutoCloseable {
     }
   }
 
+  /** Takes an output in its folder from the event of a producer that had another service. */
+  public void serveOutput(byte[] event) throws IOException {
+    DataMovementEventPayloadProto.Builder served =
+        DataMovementEventPayloadProto.parseFrom(event).toBuilder();
+    outputs.add(
+        ByteBuffer.wrap(served.setPort(service.getAddress().getPort()).build().toByteArray()));
+  }
+
   /** Links the one output that there is, until {@code count} producers seem to have made it. */
   public void repeatOutput(int count) throws IOException {
     DataMovementEventPayloadProto first =
@@ -153,7 +162,7 @@ public final class TezEdge implements AutoCloseable {
     while (outputs.size() < count) {
       String name = first.getPathComponent() + "_copy" + outputs.size();
       Files.createSymbolicLink(all.resolve(name), all.resolve(first.getPathComponent()));
-      outputs.add(ByteBuffer.wrap(first.toBuilder().setPathComponent(name).build().toByteArray()));
+      serveOutput(first.toBuilder().setPathComponent(name).build().toByteArray());
     }
   }
 
@@ -215,9 +224,13 @@ public final class TezEdge implements AutoCloseable {
     }
   }
 
+  public void stopService() {
+    service.stop(0);
+  }
+
   @Override
   public void close() {
-    service.stop(0);
+    stopService();
     FileUtil.fullyDelete(folder.toFile());
   }
 }

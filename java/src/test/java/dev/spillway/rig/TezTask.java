@@ -2,6 +2,7 @@ package dev.spillway.rig;
 
 import com.google.common.collect.HashMultimap;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -45,7 +47,8 @@ public final class TezTask implements AutoCloseable, TezUmbilical {
 
   private static final String SERVICE = "mapreduce_shuffle";
   private static final AtomicInteger NUMBERS = new AtomicInteger();
-  private static final TezSharedExecutor EXECUTORS = new TezSharedExecutor(new Configuration(false));
+  private static final TezSharedExecutor EXECUTORS =
+      new TezSharedExecutor(new Configuration(false));
 
   public final LogicalIOProcessorRuntimeTask runtime;
 
@@ -106,7 +109,17 @@ public final class TezTask implements AutoCloseable, TezUmbilical {
   /** Closes its inputs and outputs, as after a processor that has succeeded. */
   public void succeed() throws Exception {
     runtime.run();
-    runtime.close();
+    // Tez prints a line to each stream here, which is meant for a container's log.
+    PrintStream out = System.out;
+    PrintStream err = System.err;
+    System.setOut(new PrintStream(new IOUtils.NullOutputStream()));
+    System.setErr(System.out);
+    try {
+      runtime.close();
+    } finally {
+      System.setOut(out);
+      System.setErr(err);
+    }
   }
 
   public long counter(Enum<?> name) {

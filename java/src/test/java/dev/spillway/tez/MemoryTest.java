@@ -97,7 +97,9 @@ class MemoryTest {
         for (int wait = 0; wait < 50 && ProcessStatus.get("Threads") > threads; wait++) {
           Thread.sleep(100);
         }
-        assertTrue(ProcessStatus.get("Threads") <= threads, "threads: " + Thread.getAllStackTraces().keySet());
+        assertTrue(
+            ProcessStatus.get("Threads") <= threads,
+            "threads: " + Thread.getAllStackTraces().keySet());
         assertTrue(new File("/proc/self/fd").list().length <= files + 2, "descriptors");
         long grownKb = ProcessStatus.get("VmRSS") - residentKb;
         assertTrue(grownKb < 6000, "resident: " + grownKb + " KB more");
