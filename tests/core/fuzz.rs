@@ -14,10 +14,11 @@ use spillway::testing::{Codec, Combine, Error, OrderSource, Result};
 use crate::damage::{rewrite, run_damaged};
 use crate::reduce::{CODECS, compressed};
 use crate::support::draw::plain_job;
-use crate::support::heap;
 use crate::support::job::Job;
 use crate::support::order::Order;
 use crate::support::wire::{Record, batch, text};
+use crate::support::{heap, tez};
+use crate::tez::input_of;
 
 /// Above what any test allocates, and below a length with its top byte changed.
 const HUGE: usize = 256 << 20;
@@ -122,6 +123,26 @@ proptest! {
             prop_assert!(!error.to_string().contains("checksum"), "the forgery gets past it");
         }
         assert_survived(result);
+    }
+
+    #[test]
+    fn tezs_segments(
+        codec in 0..CODECS.len(),
+        is_held: bool,
+        changes in changes(),
+        mark in vec((any::<Index>(), 0xfd..=0xff_u8), 0..3),
+    ) {
+        let mut job = plain_job(Order::Text, 300);
+        job.records.iter_mut().step_by(2).for_each(|record| record.key = text(b"same"));
+        job.config.codec = if is_held { Codec::None } else { CODECS[codec] };
+        let reduce = input_of(job, if is_held { 1 << 30 } else { 0 });
+        let mut stored = tez::segment(&reduce, reduce.config.codec, &reduce.records);
+        let (bytes, checksum) = stored[4..].split_last_chunk_mut().unwrap();
+        change(bytes, &[changes, mark].concat());
+        *checksum = crc32fast::hash(bytes).to_be_bytes();
+        let shuffle = reduce.open_for(1).unwrap();
+        tez::fetch(&reduce, &shuffle, 0, &stored, &stored).unwrap();
+        assert_survived(reduce.merge(&shuffle));
     }
 
     #[test]

@@ -21,4 +21,5 @@ mod shapes;
 mod shuffle_schedule;
 mod sorter_schedule;
 mod support;
+mod tez;
 mod workers;

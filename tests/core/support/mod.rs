@@ -10,4 +10,5 @@ pub mod order;
 pub mod output;
 pub mod process;
 pub mod reduce;
+pub mod tez;
 pub mod wire;

@@ -100,7 +100,11 @@ impl Reduce {
     }
 
     pub fn open(&self) -> Result<Shuffle> {
-        let stock = ShuffleConfig { maps: self.outputs.len(), ..self.stock };
+        self.open_for(self.outputs.len())
+    }
+
+    pub fn open_for(&self, maps: usize) -> Result<Shuffle> {
+        let stock = ShuffleConfig { maps, ..self.stock };
         Shuffle::new(&self.config, &stock, self.java.clone())
     }
 

@@ -74,6 +74,8 @@ class MemoryTest {
     ChildJvm jvm = container(folder, 96);
     // With a heap that is resident from the start, any growth is native.
     jvm.options.addAll(Arrays.asList("-Xms96m", "-XX:+AlwaysPreTouch", "-Xcheck:jni"));
+    // The allocator would keep some freed buffers, which would pass for a leak.
+    jvm.builder.environment().put("MALLOC_MMAP_THRESHOLD_", "32768");
     String printed = jvm.run(ManyTasks.class.getName());
     assertContains(printed, "nothing leaked");
     assertFalse(printed.contains("WARNING"), printed);
@@ -88,9 +90,10 @@ class MemoryTest {
           edge.produce(TezEdge.OUTPUT, words.next(records, 100_000));
         }
         List<WeakReference<Object>> tasks = new ArrayList<>();
-        run(edge, 30, tasks);
-        long residentKb = ProcessStatus.get("VmRSS");
-        long threads = ProcessStatus.get("Threads");
+        run(edge, 20, tasks);
+        long residentKb = residentKb();
+        // The JVM and Tez start a pool's thread now and then.
+        long threads = ProcessStatus.get("Threads") + 3;
         int files = new File("/proc/self/fd").list().length;
         run(edge, 100, tasks);
         // Threads and connections take a moment to leave the process.
@@ -100,13 +103,20 @@ class MemoryTest {
         assertTrue(
             ProcessStatus.get("Threads") <= threads,
             "threads: " + Thread.getAllStackTraces().keySet());
+        assertFalse(Thread.getAllStackTraces().keySet().toString().contains("spillway"));
         assertTrue(new File("/proc/self/fd").list().length <= files + 2, "descriptors");
-        long grownKb = ProcessStatus.get("VmRSS") - residentKb;
+        long grownKb = residentKb() - residentKb;
         assertTrue(grownKb < 6000, "resident: " + grownKb + " KB more");
-        System.gc();
         assertTrue(tasks.stream().filter(task -> task.get() != null).count() <= 1, "reachable");
         System.out.println("nothing leaked");
       }
+    }
+
+    /** Tez leaves native memory to the garbage collector. */
+    private static long residentKb() throws Exception {
+      System.gc();
+      Thread.sleep(200);
+      return ProcessStatus.get("VmRSS");
     }
 
     private static void run(TezEdge edge, int count, List<WeakReference<Object>> tasks)
