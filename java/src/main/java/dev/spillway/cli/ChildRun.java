@@ -132,8 +132,12 @@ final class ChildRun {
   private void nameJobsLeftRunning() throws IOException {
     for (JobRecord job : JobRecord.readAll(exchange)) {
       String id = job.get(JobRecord.Note.ID);
-      if (job.get(JobRecord.Field.ENDED) == 0 && !id.startsWith("job_local")) {
-        Terminal.error(id + " may still be running; end it with: mapred job -kill " + id);
+      if (job.mayRunOnCluster()) {
+        String kill =
+            job.isDag()
+                ? id.replaceFirst("dag(.*)_\\d+", "yarn application -kill application$1")
+                : "mapred job -kill " + id;
+        Terminal.error(id + " may still be running; end it with: " + kill);
       }
     }
   }

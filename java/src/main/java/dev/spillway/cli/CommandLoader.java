@@ -14,18 +14,42 @@ import org.apache.hadoop.mapred.JobConf;
 final class CommandLoader extends URLClassLoader {
   private static final String SETTINGS = "spillway-options.xml";
 
+  /** Null if the site has no such file. */
+  private final URL tezSite;
+
   /** From here on, each configuration whose loader descends from this one has the settings. */
   CommandLoader(Configuration settings, Path emptyFolder) throws IOException {
     super(new URL[] {emptyFolder.toUri().toURL()}, CommandLoader.class.getClassLoader());
     try (OutputStream out = Files.newOutputStream(emptyFolder.resolve(SETTINGS))) {
       settings.writeXml(out);
     }
+    tezSite = withSettings(getParent().getResource(TezPlugIns.SITE_FILE), settings, emptyFolder);
     // Each of these adds its own files when it is first used, and a later file overrides an
     // earlier.
     new JobConf(false);
     for (String name : Arrays.asList("hdfs-default.xml", "hdfs-site.xml", SETTINGS)) {
       Configuration.addDefaultResource(name);
     }
+  }
+
+  /** Tez reads its site's file after all default files, so the settings must be in that too. */
+  private static URL withSettings(URL site, Configuration settings, Path folder)
+      throws IOException {
+    if (site == null || !TezPlugIns.isTezPresent()) {
+      return site;
+    }
+    Configuration both = new Configuration(false);
+    both.addResource(site);
+    both.addResource(settings);
+    try (OutputStream out = Files.newOutputStream(folder.resolve(TezPlugIns.SITE_FILE))) {
+      both.writeXml(out);
+    }
+    return folder.resolve(TezPlugIns.SITE_FILE).toUri().toURL();
+  }
+
+  @Override
+  public URL getResource(String name) {
+    return name.equals(TezPlugIns.SITE_FILE) ? tezSite : super.getResource(name);
   }
 
   /**

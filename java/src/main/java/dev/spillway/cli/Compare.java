@@ -18,7 +18,8 @@ final class Compare {
           "  --outputs-in FOLDER   Where to make the folder for both outputs (by default, your"
               + " home",
           "                        on the default file system).",
-          "  --only map|reduce     Tries that side of Spillway alone, instead of both.",
+          "  --only map|reduce     Tries that side of Spillway alone, instead of both. In a Tez",
+          "                        DAG, the sides are the sorted outputs and the sorted inputs.",
           "  --keep                Keeps outputs that agree. Others are always kept.",
           "  --control             If the outputs differ, runs the job a third time, on stock with",
           "                        another buffer size, to see whether stock agrees with itself.",

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.GenericOptionsParser;
 
@@ -20,10 +21,12 @@ final class Doctor {
           "Tells whether the native library loads on this node, sorts some records as a self-test,",
           "and shows how a job's tasks would run and what would make them faster. It exits",
           "with 1 if the job would fall back or fail, if a class or a setting is misspelt, or if",
-          "the site's files would break local jobs on this machine.",
+          "the site's files would break local jobs on this machine. With Tez on the class path, it",
+          "checks Tez's release and settings too.",
           "",
           "  --cluster         Also runs one small job on YARN, which reports from each node. It",
           "                    exits with 1 unless every running node was reached and passed.",
+          "                    If Tez's settings name Spillway, it runs one small DAG too.",
           "  --timeout SECONDS How long that job may take; by default, 300.",
           "  -conf FILE        The job's settings, such as its job.xml.",
           "  -D NAME=VALUE     One setting.",
@@ -58,7 +61,7 @@ final class Doctor {
     if (doctor.timeoutSeconds > 0 && !doctor.checksCluster) {
       throw new WrongArgument("--timeout goes with --cluster");
     }
-    return doctor.examine(doctor.job());
+    return doctor.examine(doctor.withOptions(new JobConf()));
   }
 
   private void take(String argument, Iterator<String> rest) throws WrongArgument {
@@ -92,8 +95,7 @@ final class Doctor {
     Collections.addAll(genericOptions, option, value);
   }
 
-  private JobConf job() throws WrongArgument {
-    JobConf job = new JobConf();
+  private JobConf withOptions(JobConf job) throws WrongArgument {
     try {
       new GenericOptionsParser(job, genericOptions.toArray(new String[0]));
       // Reads the files now, so that a malformed one is a wrong argument.
@@ -104,7 +106,7 @@ final class Doctor {
     return job;
   }
 
-  private boolean examine(JobConf job) throws IOException, InterruptedException {
+  private boolean examine(JobConf job) throws WrongArgument, IOException, InterruptedException {
     Diagnosis diagnosis = new Diagnosis(job);
     SetupCheck setup = new SetupCheck(job);
     diagnosis.findings().forEach(Terminal::print);
@@ -114,15 +116,38 @@ final class Doctor {
     problems.forEach(Terminal::print);
     // This machine may be a gateway, whose problems say little about the nodes.
     boolean isWell = (!checksCluster || examineCluster(job)) && problems.isEmpty();
+    isWell &= !TezPlugIns.isTezPresent() || examineTez(problems);
     if (isWell) {
       diagnosis.result().ifPresent(result -> Terminal.print(Diagnosis.line("Result", result)));
     }
     return isWell;
   }
 
+  private boolean examineTez(List<String> knownProblems)
+      throws WrongArgument, IOException, InterruptedException {
+    JobConf site = new JobConf();
+    site.addResource(TezPlugIns.SITE_FILE);
+    JobConf conf = withOptions(site);
+    TezFindings tez = new TezFindings(conf, checksCluster);
+    tez.problems.addAll(UnknownSettings.in(conf));
+    tez.problems.removeAll(knownProblems);
+    tez.lines.forEach(Terminal::print);
+    tez.problems.forEach(Terminal::print);
+    if (!checksCluster || !tez.isOnForCluster || !tez.problems.isEmpty()) {
+      return tez.problems.isEmpty();
+    }
+    Optional<String> problem = ProbeDag.run(conf, timeout());
+    Terminal.print(problem.orElse(Diagnosis.line("Tez's DAG", "ran natively on the cluster")));
+    return !problem.isPresent();
+  }
+
+  private int timeout() {
+    return timeoutSeconds > 0 ? timeoutSeconds : USUAL_TIMEOUT_SECONDS;
+  }
+
   private boolean examineCluster(JobConf job) throws IOException, InterruptedException {
     ProbeJob probe = new ProbeJob(job);
-    probe.run(timeoutSeconds > 0 ? timeoutSeconds : USUAL_TIMEOUT_SECONDS);
+    probe.run(timeout());
     ClusterFindings findings = new ClusterFindings(probe, PlugIns.inContainers(new JobConf()));
     findings.lines.forEach(Terminal::print);
     findings.problems.forEach(Terminal::print);

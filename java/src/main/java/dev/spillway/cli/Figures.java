@@ -43,7 +43,9 @@ final class Figures {
         .map(
             job ->
                 job.get(Note.ID)
-                    + ": kept its collector and its shuffle, since it has its own "
+                    + (job.isDag()
+                        ? ": kept its edges, since it has its own scheduler "
+                        : ": kept its collector and its shuffle, since it has its own ")
                     + job.get(Note.OWN_PLUG_INS))
         .collect(Collectors.toList());
   }
@@ -52,24 +54,32 @@ final class Figures {
   List<String> doubts() {
     List<String> doubts = new ArrayList<>(ownPlugIns());
     List<JobRecord> uncounted = only(job -> job.get(Field.ENDED) == 0 && !job.hasOwnPlugIns()).jobs;
+    List<String> edges = edgesOnStock();
+    doubts.addAll(edges);
+    Figures mapReduce = only(job -> !job.isDag());
     if (jobs.isEmpty()) {
-      doubts.add("Spillway did not run: the program submitted no job from its own JVM.");
+      doubts.add(
+          "Spillway did not run: the program submitted no job from its own JVM."
+              + (TezPlugIns.isTezPresent() ? Dags.WHY_UNSEEN : ""));
     } else if (sum(Field.MAP_ONLY) == jobs.size()) {
-      doubts.add("Spillway did not run: a map-only job sorts nothing.");
-    } else if (sum(Field.FALLBACK_TASKS) > 0) {
+      doubts.add(
+          "Spillway did not run: "
+              + (hasDags() ? "no DAG has a sorted edge." : "a map-only job sorts nothing."));
+    } else if (mapReduce.sum(Field.FALLBACK_TASKS) > 0) {
       doubts.add(
           String.format(
               "Spillway did not run in %d of %d map tasks, which fell back to stock's collector."
                   + " Their status gives the reason, and so does doctor.",
-              sum(Field.FALLBACK_TASKS), sum(Field.MAPS)));
-    } else if (sum(Field.FALLBACK_REDUCES) > 0) {
+              mapReduce.sum(Field.FALLBACK_TASKS), mapReduce.sum(Field.MAPS)));
+    } else if (mapReduce.sum(Field.FALLBACK_REDUCES) > 0) {
       doubts.add(
           String.format(
               "Spillway did not run in %d of %d reduce tasks, which fell back to stock's merge."
                   + " Their logs give the reason, and so does doctor.",
-              sum(Field.FALLBACK_REDUCES), sum(Field.REDUCES)));
+              mapReduce.sum(Field.FALLBACK_REDUCES), mapReduce.sum(Field.REDUCES)));
     } else if (sum(sides.hasMap ? Field.NATIVE_TASKS : Field.NATIVE_REDUCES) == 0
         && !leavesSpillwayNothing()
+        && edges.isEmpty()
         && uncounted.isEmpty()) {
       doubts.add(
           "Nothing shows that Spillway ran: no task counted it. There were no maps, or"
@@ -79,6 +89,32 @@ final class Figures {
       doubts.add(job.get(Note.ID) + ": " + job.whyUncounted() + ", so its tasks are not counted.");
     }
     return doubts;
+  }
+
+  /** An edge that the application master leaves alone counts no fallback. */
+  private List<String> edgesOnStock() {
+    List<String> lines = new ArrayList<>();
+    for (JobRecord dag : only(job -> job.isDag() && !job.hasOwnPlugIns()).jobs) {
+      long outputs = sides.hasMap ? dag.get(Field.MAPS) - dag.get(Field.NATIVE_TASKS) : 0;
+      long inputs = sides.hasReduce ? dag.get(Field.REDUCES) - dag.get(Field.NATIVE_REDUCES) : 0;
+      if (outputs > 0 || inputs > 0) {
+        long fallbacks = dag.get(Field.FALLBACK_TASKS) + dag.get(Field.FALLBACK_REDUCES);
+        lines.add(
+            String.format(
+                "%s: %d sorted outputs and %d sorted inputs did not count as native. %s",
+                dag.get(Note.ID),
+                outputs,
+                inputs,
+                fallbacks > 0
+                    ? fallbacks + " fell back to stock, and their tasks' logs give the reason."
+                    : "Ask doctor, or see the application master's log."));
+      }
+    }
+    return lines;
+  }
+
+  boolean hasDags() {
+    return jobs.stream().anyMatch(JobRecord::isDag);
   }
 
   /** The doubts, and for each job why some of its work was not native. */
@@ -131,10 +167,26 @@ final class Figures {
   }
 
   String summary() {
+    String ofJobs =
+        only(job -> !job.isDag())
+            .summary(
+                "%d of %d map tasks ran natively, %d of them with the job's Java comparator."
+                    + " %d of %d reduce tasks ran natively. Jobs: %d, map-only: %d.");
+    String ofDags =
+        only(JobRecord::isDag)
+            .summary(
+                "%d of %d sorted outputs ran natively, %d of them with a Java comparator."
+                    + " %d of %d sorted inputs ran natively. DAGs: %d, without a sorted edge: %d.");
+    if (!hasDags()) {
+      return ofJobs;
+    }
+    return jobs.stream().allMatch(JobRecord::isDag) ? ofDags : ofJobs + " " + ofDags;
+  }
+
+  private String summary(String format) {
     Figures ended = only(job -> job.get(Field.ENDED) == 1);
     return String.format(
-        "%d of %d map tasks ran natively, %d of them with the job's Java comparator."
-            + " %d of %d reduce tasks ran natively. Jobs: %d, map-only: %d.",
+        format,
         ended.sum(Field.NATIVE_TASKS),
         ended.sum(Field.MAPS),
         ended.sum(Field.JAVA_ORDER_TASKS),

@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -9,15 +10,23 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import org.apache.hadoop.conf.Configuration;
 
-/** What is known of one job. A child JVM tells its parent through a file that it replaces whole. */
+/**
+ * What is known of one job or DAG. A DAG's sorted outputs stand for maps, and its sorted inputs for
+ * reduces. A child JVM tells its parent through a file that it replaces whole.
+ */
 final class JobRecord {
+  static final String DAG_PREFIX = "dag_";
+
   enum Field {
     /** Jobs are numbered from 0, in the order of their submission. */
     NUMBER,
     MAPS,
     REDUCES,
     MAP_ONLY,
+    /** Whether it is a DAG that ends with the program's JVM. */
+    LOCAL_DAG,
     INFERS,
     /** Whether keys that its reducer takes as one may still have an order. */
     SORTS_WITHIN_GROUPS,
@@ -38,6 +47,7 @@ final class JobRecord {
     SHUFFLE_BYTES,
     MAP_OUTPUT_BYTES,
     MAP_OUTPUT_RECORDS,
+    REDUCE_INPUT_GROUPS,
     NATIVE_TASKS,
     FALLBACK_TASKS,
     NATIVE_REDUCES,
@@ -56,7 +66,7 @@ final class JobRecord {
     PROBLEM,
     /** The value of {@code spillway.key.layout}. */
     LAYOUT,
-    /** The collector or the shuffle of its own, for which a job that sorts was left as it is. */
+    /** The collector, shuffle or scheduler of its own, for which it was left as it is. */
     OWN_PLUG_INS,
     /** Why it could not be followed. */
     LOST,
@@ -82,6 +92,20 @@ final class JobRecord {
     values.setProperty(note.name(), text);
   }
 
+  void noteKeySettings(Configuration job) {
+    set(Note.LAYOUT, Settings.text(job, Settings.KEY_LAYOUT));
+    set(Field.INFERS, Settings.constant(job, Settings.KEY_INFER, "TRUE").equals("TRUE") ? 1 : 0);
+    set(Note.SEPARATOR, job.get(RecordFile.SEPARATOR, ""));
+  }
+
+  boolean isDag() {
+    return get(Note.ID).startsWith(DAG_PREFIX);
+  }
+
+  boolean mayRunOnCluster() {
+    return get(Field.ENDED) + get(Field.LOCAL_DAG) == 0 && !get(Note.ID).startsWith("job_local");
+  }
+
   boolean hasOwnPlugIns() {
     return !get(Note.OWN_PLUG_INS).isEmpty();
   }
@@ -99,28 +123,37 @@ final class JobRecord {
     if (hasOwnPlugIns()) {
       return "its own plug-ins";
     } else if (get(Field.NATIVE_TASKS) == 0) {
-      return get(Field.MAP_ONLY) == 1 ? "none (map-only)" : "stock's";
+      return get(Field.MAP_ONLY) == 1 ? (isDag() ? "none" : "none (map-only)") : "stock's";
     }
-    return inJava == 0 ? "native" : "Java in " + inJava + " of " + get(Field.MAPS) + " maps";
+    String all = get(Field.MAPS) + (isDag() ? " outputs" : " maps");
+    return inJava == 0 ? "native" : "Java in " + inJava + " of " + all;
   }
 
   void write(Path folder) throws IOException {
     long number = get(Field.NUMBER);
     Path draft = folder.resolve("draft-" + number);
     try (OutputStream out = Files.newOutputStream(draft)) {
-      values.store(out, null);
+      write(out);
     }
     Files.move(draft, folder.resolve("job-" + number), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  void write(OutputStream out) throws IOException {
+    values.store(out, null);
+  }
+
+  static JobRecord read(InputStream in) throws IOException {
+    JobRecord job = new JobRecord();
+    job.values.load(in);
+    return job;
   }
 
   static List<JobRecord> readAll(Path folder) throws IOException {
     List<JobRecord> jobs = new ArrayList<>();
     while (Files.exists(folder.resolve("job-" + jobs.size()))) {
-      JobRecord job = new JobRecord();
       try (InputStream in = Files.newInputStream(folder.resolve("job-" + jobs.size()))) {
-        job.values.load(in);
+        jobs.add(read(in));
       }
-      jobs.add(job);
     }
     return jobs;
   }

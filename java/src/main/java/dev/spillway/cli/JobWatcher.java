@@ -47,10 +47,7 @@ final class JobWatcher {
   }
 
   private void noteSettings(JobConf job) {
-    record.set(Note.LAYOUT, Settings.text(job, Settings.KEY_LAYOUT));
-    record.set(Note.SEPARATOR, job.get(RecordFile.SEPARATOR, ""));
-    record.set(
-        Field.INFERS, Settings.constant(job, Settings.KEY_INFER, "TRUE").equals("TRUE") ? 1 : 0);
+    record.noteKeySettings(job);
     String grouping = job.get(MRJobConfig.GROUP_COMPARATOR_CLASS, "");
     // Pig gives every group and join a grouping comparator, also without a secondary key.
     boolean isPlain = grouping.isEmpty() || grouping.contains("JobControlCompiler$PigGrouping");

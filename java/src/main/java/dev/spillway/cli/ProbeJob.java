@@ -32,7 +32,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** The small job of {@code doctor --cluster}. Its tasks get the containers of the user's job. */
 final class ProbeJob {
-  private static final long POLL_MILLIS = 500;
+  static final long POLL_MILLIS = 500;
 
   /** Hadoop would try to connect for a quarter of an hour. */
   private static final int CONNECT_MILLIS = 5000;
@@ -174,7 +174,7 @@ final class ProbeJob {
   }
 
   /** It drops the time that YARN puts first, so that equal failures give one line. */
-  private static String firstLine(String text) {
+  static String firstLine(String text) {
     return String.valueOf(text).trim().split("\n")[0].replaceFirst("^\\[[-\\d :.]+]", "");
   }
 

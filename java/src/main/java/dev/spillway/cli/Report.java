@@ -131,7 +131,19 @@ final class Report {
     addRow("MB-seconds", Unit.RESOURCE_SECONDS, Field.MB_MILLIS_MAPS, Field.MB_MILLIS_REDUCES);
     addRow("Spilled records", Unit.COUNT, Field.SPILLED_RECORDS);
     addRow("Shuffle bytes", Unit.COUNT, Field.SHUFFLE_BYTES);
+    if (spillway.hasDags()) {
+      addCount("Output records", Field.MAP_OUTPUT_RECORDS);
+      addCount("Input groups", Field.REDUCE_INPUT_GROUPS);
+    }
     addRow("Job time", Unit.SECONDS, Field.JOB_MILLIS);
+  }
+
+  /** One that no sorter changes. A sample or a limit can, so it does not decide the verdict. */
+  private void addCount(String name, Field count) {
+    addRow(name, Unit.COUNT, count);
+    if (stock.sum(count) != spillway.sum(count)) {
+      notes.add(name + " differ, as they should only if the program samples or stops early.");
+    }
   }
 
   private void addRow(String name, Unit unit, Field... parts) {

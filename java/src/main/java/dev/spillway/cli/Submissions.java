@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +21,8 @@ final class Submissions {
   /** Some releases of Hadoop give a shutdown hook only 10 s. */
   private static final long COUNTERS_NANOS = TimeUnit.SECONDS.toNanos(8);
 
+  final Dags dags;
+
   private final Sides sides;
   private final List<Long> spillSizes;
   private final Consumer<JobRecord> listener;
@@ -34,6 +37,7 @@ final class Submissions {
     this.sides = sides;
     this.spillSizes = spillSizes;
     this.listener = listener;
+    dags = new Dags(sides);
   }
 
   synchronized void prepare(Submission submission) {
@@ -67,7 +71,7 @@ final class Submissions {
     }
   }
 
-  /** Returns each job as it stands, without waiting for one that is still running. */
+  /** Returns each job and then each DAG as it stands, without waiting for one that is still running. */
   List<JobRecord> lastLook() {
     long start = System.nanoTime();
     watchers.forEach(JobWatcher::takeLastLook);
@@ -80,6 +84,13 @@ final class Submissions {
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
     }
-    return watchers.stream().map(watcher -> watcher.record).collect(Collectors.toList());
+    List<JobRecord> jobs = new ArrayList<>();
+    watchers.forEach(watcher -> jobs.add(watcher.record));
+    for (JobRecord dag : dags.collect()) {
+      dag.set(JobRecord.Field.NUMBER, jobs.size());
+      jobs.add(dag);
+      listener.accept(dag);
+    }
+    return jobs;
   }
 }

@@ -1,0 +1,148 @@
+package dev.spillway.cli;
+
+import dev.spillway.internal.conf.Settings;
+import dev.spillway.internal.engine.BuildStamp;
+import java.io.BufferedInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.tez.client.TezApiVersionInfo;
+import org.apache.tez.dag.api.TezConfiguration;
+
+/** What {@code doctor} finds in Tez's settings. */
+final class TezFindings {
+  private static final String STAMP = BuildStamp.class.getName().replace('.', '/') + ".class";
+
+  final List<String> lines = new ArrayList<>();
+  final List<String> problems = new ArrayList<>();
+
+  /** Whether the settings ask for Spillway in DAGs that run on a cluster. */
+  boolean isOnForCluster;
+
+  private final Configuration conf;
+
+  /** A DAG on the cluster can find the jar in places that doctor cannot see from here. */
+  TezFindings(Configuration conf, boolean triesCluster) {
+    this.conf = conf;
+    boolean isOn =
+        conf.getBoolean(TezConfiguration.TEZ_LOCAL_MODE, false)
+            ? examineLocalMode()
+            : examineScheduler();
+    String release = new TezApiVersionInfo().getVersion();
+    boolean isServed = release.matches("0\\.10\\.[1-5]");
+    lines.add(0, Diagnosis.line("Tez", release + (isServed ? ", served" : ", not served")));
+    List<String> reasons = new ArrayList<>();
+    if (!isServed) {
+      reasons.add("Spillway does not serve Tez " + release);
+    }
+    //REASONS
+    for (String reason : reasons) {
+      String text = "Sorted edges would stay on stock: " + Settings.oneLine(reason);
+      (isOn ? problems : lines).add(isOn ? text : Diagnosis.line("Warning", text));
+    }
+    if (isOnForCluster && !examineJars() && !triesCluster) {
+      fail(
+          TezConfiguration.TEZ_AUX_URIS
+              + " lacks Spillway's jar; if the containers get it in another way, prove that with"
+              + " --cluster");
+    }
+  }
+
+  private boolean examineLocalMode() {
+    String setting = TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS;
+    String history = conf.get(setting, TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS_DEFAULT);
+    boolean isOn = history.equals(TezPlugIns.LOCAL_MODE);
+    add("Scheduler", isOn ? "Spillway's, in local mode" : "Tez's own, which local mode enforces");
+    if (!isOn && requireClass(setting, history)) {
+      add("Faster", "switch Spillway on for Tez: -D " + setting + "=" + TezPlugIns.LOCAL_MODE);
+    }
+    return isOn;
+  }
+
+  private boolean examineScheduler() {
+    String scheduler = TezPlugIns.scheduler(conf);
+    String ours = TezPlugIns.counterpart(scheduler, TezPlugIns.OUR_SCHEDULERS);
+    isOnForCluster = scheduler.equals(ours);
+    if (ours == null && requireClass(TezPlugIns.SCHEDULER, scheduler)) {
+      add("Scheduler", scheduler + ", which run and compare leave as it is");
+    } else if (ours != null) {
+      add("Scheduler", scheduler);
+      if (!isOnForCluster) {
+        add(
+            "Faster",
+            String.format(
+                "switch Spillway on for Tez: -D '%s=%s', with its jar in %s",
+                TezPlugIns.SCHEDULER, ours, TezConfiguration.TEZ_AUX_URIS));
+      }
+    }
+    return isOnForCluster;
+  }
+
+  private boolean requireClass(String setting, String name) {
+    boolean isFound = conf.getResource(name.replace('.', '/') + ".class") != null;
+    if (!isFound) {
+      fail(
+          String.format(
+              "the class \"%s\" in %s is not found (check its spelling, or give doctor its jar"
+                  + " with -libjars)",
+              name, setting));
+    }
+    return isFound;
+  }
+
+  /** Returns whether it has said anything of Spillway's jar, or of a file that may be that jar. */
+  private boolean examineJars() {
+    int said = lines.size() + problems.size();
+    for (String uri : conf.getStringCollection(TezConfiguration.TEZ_AUX_URIS)) {
+      try {
+        Path path = new Path(new URI(uri));
+        FileSystem files = path.getFileSystem(conf);
+        for (FileStatus file : files.listStatus(path)) {
+          if (file.isFile() && file.getPath().getName().endsWith(".jar")) {
+            examineJar(files, file.getPath());
+          }
+        }
+      } catch (FileNotFoundException absent) {
+        fail(TezConfiguration.TEZ_AUX_URIS + " names " + uri + ", which does not exist");
+      } catch (IOException | URISyntaxException | IllegalArgumentException unusable) {
+        fail("cannot read \"" + uri + "\" in " + TezConfiguration.TEZ_AUX_URIS + ": " + unusable);
+      }
+    }
+    return lines.size() + problems.size() > said;
+  }
+
+  private void examineJar(FileSystem files, Path jar) throws IOException {
+    try (ZipInputStream in = new ZipInputStream(new BufferedInputStream(files.open(jar)))) {
+      for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
+        if (!entry.getName().equals(STAMP)) {
+          continue;
+        } else if (IOUtils.toString(in, StandardCharsets.ISO_8859_1).contains(BuildStamp.VALUE)) {
+          add("Tez's jar", jar + ", which is this build");
+        } else {
+          problems.add("DAGs would get another build of Spillway than doctor has tested: " + jar);
+        }
+        return;
+      }
+    }
+  }
+
+  private void add(String topic, String finding) {
+    lines.add(Diagnosis.line(topic, finding));
+  }
+
+  private void fail(String cause) {
+    problems.add("A DAG would fail: " + Settings.oneLine(cause));
+  }
+}
