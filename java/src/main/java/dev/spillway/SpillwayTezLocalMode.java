@@ -1,27 +1,29 @@
 package dev.spillway;
 
-import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.tez.dag.api.TezConfiguration;
-import org.apache.tez.dag.history.logging.impl.SimpleHistoryLoggingService;
+import org.apache.tez.util.TezMxBeanResourceCalculator;
 
 /**
- * Switches Spillway on in Tez's local mode, if {@code tez.history.logging.service.class} names it.
- * That mode overwrites the scheduler's setting, and a history service starts late enough to write
- * it again. In all else, and on a cluster, this is Tez's default history service.
+ * Switches Spillway on in Tez's local mode. Name this class in {@code
+ * tez.task.resource.calculator.process-tree.class}.
+ *
+ * <p>That mode overwrites the setting of the scheduler. The application master then shows its
+ * settings to its resource calculator, and this one, which is otherwise Tez's own, writes it again.
  */
-@InterfaceAudience.Public
-public final class SpillwayTezLocalMode extends SimpleHistoryLoggingService {
-  /** Tez calls this. */
-  public SpillwayTezLocalMode() {}
+public final class SpillwayTezLocalMode extends TezMxBeanResourceCalculator {
+  /** Tez makes one for its application master, and one for each task. */
+  public SpillwayTezLocalMode(String process) {
+    super(process);
+  }
 
   @Override
-  protected void serviceInit(Configuration master) throws Exception {
-    if (appContext.isLocal()) {
-      master.set(
+  public void setConf(Configuration conf) {
+    super.setConf(conf);
+    if (conf != null && conf.getBoolean(TezConfiguration.TEZ_LOCAL_MODE, false)) {
+      conf.set(
           TezConfiguration.TEZ_AM_DAG_SCHEDULER_CLASS,
-          "dev.spillway.SpillwayTezScheduler$Controlled");
+          SpillwayTezScheduler.Controlled.class.getName());
     }
-    super.serviceInit(master);
   }
 }

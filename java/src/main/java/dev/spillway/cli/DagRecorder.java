@@ -8,79 +8,45 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.service.ServiceOperations;
-import org.apache.tez.common.ReflectionUtils;
 import org.apache.tez.dag.api.TezConstants;
+import org.apache.tez.dag.app.AppContext;
 import org.apache.tez.dag.app.dag.DAG;
 import org.apache.tez.dag.history.DAGHistoryEvent;
 import org.apache.tez.dag.history.HistoryEvent;
 import org.apache.tez.dag.history.events.DAGFinishedEvent;
-import org.apache.tez.dag.history.events.DAGRecoveredEvent;
 import org.apache.tez.dag.history.events.DAGSubmittedEvent;
-import org.apache.tez.dag.history.logging.HistoryLoggingService;
+import org.apache.tez.dag.history.recovery.RecoveryService;
 import org.slf4j.LoggerFactory;
 
 /**
- * The commands' part in a Tez application master, where it stands in front of the user's history
- * service. It chooses each DAG's scheduler, and writes the DAG's record for {@link Dags}.
+ * The commands' part in a Tez application master. It chooses each DAG's scheduler, and writes the
+ * DAG's record for {@link Dags}. It is a recovery service, since local mode overwrites the setting
+ * of the history service, and a site often has one of those.
  */
 @InterfaceAudience.Private
-public final class DagRecorder extends HistoryLoggingService {
-  static final String NAME = "dev.spillway.cli.DagRecorder";
+public final class DagRecorder extends RecoveryService {
   static final String FOLDER = "dev.spillway.run.folder";
   static final String SIDES = "dev.spillway.run.sides";
-  static final String USERS_SERVICE = "dev.spillway.run.history";
-
-  private HistoryLoggingService users;
-  private Path folder;
-  private Sides sides;
-
-  /** That of the running DAG, or null if the command is not to know of it. */
-  private volatile JobRecord record;
 
   /** Not an API: Tez calls it. */
-  public DagRecorder() {
-    super(NAME);
-  }
-
-  @Override
-  protected void serviceInit(Configuration master) throws Exception {
-    folder = new Path(master.get(FOLDER));
-    sides = master.getEnum(SIDES, Sides.BOTH);
-    users = ReflectionUtils.createClazzInstance(master.get(USERS_SERVICE));
-    users.setAppContext(appContext);
-    users.init(master);
-  }
-
-  @Override
-  protected void serviceStart() {
-    users.start();
-  }
-
-  @Override
-  protected void serviceStop() {
-    ServiceOperations.stop(users);
+  public DagRecorder(AppContext master) {
+    super(master);
   }
 
   /** Tez calls it before a DAG has a scheduler, and before a client can learn of the DAG's end. */
   @Override
-  public void handle(DAGHistoryEvent envelope) {
+  public void handle(DAGHistoryEvent envelope) throws IOException {
+    super.handle(envelope);
     HistoryEvent event = envelope.getHistoryEvent();
     try {
       if (event instanceof DAGSubmittedEvent) {
-        DAGSubmittedEvent dag = (DAGSubmittedEvent) event;
-        begin(idOf(envelope), dag.getDAGName(), dag.getConf());
-      } else if (event instanceof DAGRecoveredEvent) {
-        DAG dag = appContext.getCurrentDAG();
-        begin(dag.getID().toString(), dag.getName(), dag.getConf());
-      } else if (event instanceof DAGFinishedEvent && record != null) {
-        DagFigures.note(appContext.getCurrentDAG(), (DAGFinishedEvent) event, record);
-        write();
+        begin(idOf(envelope), (DAGSubmittedEvent) event);
+      } else if (event instanceof DAGFinishedEvent) {
+        end(appContext.getCurrentDAG(), (DAGFinishedEvent) event);
       }
-    } catch (IOException | ReflectiveOperationException failure) {
-      LoggerFactory.getLogger(NAME).warn("Cannot write a DAG's record to {}", folder, failure);
+    } catch (IOException | ReflectiveOperationException | RuntimeException failure) {
+      LoggerFactory.getLogger(DagRecorder.class).warn("Cannot write a DAG's record", failure);
     }
-    users.handle(envelope);
   }
 
   /** Tez renamed the method after 0.10.1. */
@@ -92,32 +58,49 @@ public final class DagRecorder extends HistoryLoggingService {
     }
   }
 
-  private void begin(String id, String name, Configuration dag) throws IOException {
-    record = null;
-    // A session can outlive the command, and a later client's tasks then lack the jar.
-    if (name.startsWith(TezConstants.TEZ_PREWARM_DAG_NAME_PREFIX) || !files().exists(folder)) {
-      return;
+  private void begin(String id, DAGSubmittedEvent dag) throws IOException {
+    if (isWanted(dag.getDAGName())) {
+      TezPlugIns.switchTo(getConfig().getEnum(SIDES, Sides.BOTH), dag.getConf());
+      write(record(id, dag.getConf()));
     }
-    record = new JobRecord();
+  }
+
+  private void end(DAG dag, DAGFinishedEvent end) throws IOException {
+    if (isWanted(dag.getName())) {
+      JobRecord record = record(dag.getID().toString(), dag.getConf());
+      DagFigures.note(dag, end, record);
+      write(record);
+    }
+  }
+
+  /** A session can outlive the command, and a later client's tasks then lack the jar. */
+  private boolean isWanted(String dagName) throws IOException {
+    return !dagName.startsWith(TezConstants.TEZ_PREWARM_DAG_NAME_PREFIX)
+        && folder().getFileSystem(getConfig()).exists(folder());
+  }
+
+  private JobRecord record(String id, Configuration dag) {
+    JobRecord record = new JobRecord();
     record.set(Note.ID, id);
+    // The client numbers the DAGs in this order.
     record.set(Field.NUMBER, System.currentTimeMillis());
     record.set(Field.LOCAL_DAG, appContext.isLocal() ? 1 : 0);
     record.noteKeySettings(dag);
-    if (!TezPlugIns.switchTo(sides, dag)) {
-      record.set(Note.OWN_PLUG_INS, TezPlugIns.scheduler(dag));
+    String scheduler = TezPlugIns.scheduler(dag);
+    if (TezPlugIns.counterpart(scheduler, TezPlugIns.OUR_SCHEDULERS) == null) {
+      record.set(Note.OWN_PLUG_INS, scheduler);
     }
-    write();
+    return record;
   }
 
-  private FileSystem files() throws IOException {
-    return folder.getFileSystem(getConfig());
+  private Path folder() {
+    return new Path(getConfig().get(FOLDER));
   }
 
-  private void write() throws IOException {
-    if (files().exists(folder)) {
-      try (OutputStream out = files().create(new Path(folder, record.get(Note.ID)))) {
-        record.write(out);
-      }
+  private void write(JobRecord record) throws IOException {
+    FileSystem files = folder().getFileSystem(getConfig());
+    try (OutputStream out = files.create(new Path(folder(), record.get(Note.ID)))) {
+      record.write(out);
     }
   }
 }

@@ -28,8 +28,7 @@ final class Dags {
   static final String WHY_UNSEEN =
       " A DAG goes unseen if "
           + Dags.CHECKER
-          + " is set, tez.java.opts.checker.enabled is false, or tez.history.logging.log.level is"
-          + " AM or NONE.";
+          + " is set, or tez.java.opts.checker.enabled is false.";
 
   private static final String CHECKER = "tez.java.opts.checker.class";
 

@@ -2,6 +2,9 @@ package dev.spillway.cli;
 
 import dev.spillway.internal.conf.Settings;
 import dev.spillway.internal.engine.BuildStamp;
+import dev.spillway.internal.engine.CannotRunNatively;
+import dev.spillway.internal.tez.SortedEdges;
+import dev.spillway.internal.tez.StockSettings;
 import java.io.BufferedInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -10,6 +13,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -41,16 +45,23 @@ final class TezFindings {
             ? examineLocalMode()
             : examineScheduler();
     String release = new TezApiVersionInfo().getVersion();
-    boolean isServed = release.matches("0\\.10\\.[1-5]");
+    boolean isServed = SortedEdges.isServed(release);
     lines.add(0, Diagnosis.line("Tez", release + (isServed ? ", served" : ", not served")));
-    List<String> reasons = new ArrayList<>();
+    List<String> obstacles = obstacles();
     if (!isServed) {
-      reasons.add("Spillway does not serve Tez " + release);
+      obstacles.add("Spillway does not serve this release of Tez");
     }
-    //REASONS
-    for (String reason : reasons) {
-      String text = "Sorted edges would stay on stock: " + Settings.oneLine(reason);
-      (isOn ? problems : lines).add(isOn ? text : Diagnosis.line("Warning", text));
+    for (String obstacle : obstacles) {
+      if (isOn) {
+        problems.add("A DAG would stay on stock, in whole or in part: " + obstacle);
+      } else {
+        add("Warning", "with Spillway, a DAG would stay on stock, in whole or in part: " + obstacle);
+      }
+    }
+    for (String side : Arrays.asList(Settings.TEZ_OUTPUT, Settings.TEZ_INPUT)) {
+      if (!conf.getBoolean(side, true)) {
+        add("Faster", side + " is false, which keeps that end of each edge on stock");
+      }
     }
     if (isOnForCluster && !examineJars() && !triesCluster) {
       fail(
@@ -60,12 +71,31 @@ final class TezFindings {
     }
   }
 
+  /** Those that settings show. An edge can also have settings of its own. */
+  private List<String> obstacles() {
+    List<String> obstacles = new ArrayList<>();
+    try {
+      StockSettings.requireServedSort(conf, 1);
+    } catch (CannotRunNatively reason) {
+      obstacles.add(reason.getMessage());
+    }
+    if (Settings.text(conf, "hive.execution.mode").equalsIgnoreCase("llap")) {
+      obstacles.add("hive.execution.mode is llap");
+    }
+    // Remote shuffle services name an application master of their own among its Java options.
+    String options = Settings.text(conf, TezConfiguration.TEZ_AM_LAUNCH_CMD_OPTS);
+    if (options.matches("(?s).*\\.\\w+D(AG|ag)AppMaster\\b.*")) {
+      obstacles.add(TezConfiguration.TEZ_AM_LAUNCH_CMD_OPTS + " names a remote shuffle service");
+    }
+    return obstacles;
+  }
+
   private boolean examineLocalMode() {
-    String setting = TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS;
-    String history = conf.get(setting, TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS_DEFAULT);
-    boolean isOn = history.equals(TezPlugIns.LOCAL_MODE);
+    String setting = TezConfiguration.TEZ_TASK_RESOURCE_CALCULATOR_PROCESS_TREE_CLASS;
+    String calculator = conf.getTrimmed(setting);
+    boolean isOn = TezPlugIns.LOCAL_MODE.equals(calculator);
     add("Scheduler", isOn ? "Spillway's, in local mode" : "Tez's own, which local mode enforces");
-    if (!isOn && requireClass(setting, history)) {
+    if (!isOn && (calculator == null || requireClass(setting, calculator))) {
       add("Faster", "switch Spillway on for Tez: -D " + setting + "=" + TezPlugIns.LOCAL_MODE);
     }
     return isOn;

@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import dev.spillway.internal.tez.SortedEdges;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.tez.client.TezApiVersionInfo;
 import org.apache.tez.common.JavaOptsChecker;
 import org.apache.tez.dag.api.TezConfiguration;
 import org.apache.tez.dag.api.TezConfigurationConstants;
@@ -26,6 +28,11 @@ public final class TezInterceptor extends JavaOptsChecker {
     // The setting travels with a job, whose tasks may start clients too.
     Dags dags = Dags.ofThisJvm();
     if (dags == null) {
+      return;
+    }
+    String release = new TezApiVersionInfo().getVersion();
+    if (!SortedEdges.isServed(release)) {
+      Terminal.error("Spillway does not serve Tez " + release);
       return;
     }
     try {
@@ -70,13 +77,12 @@ public final class TezInterceptor extends JavaOptsChecker {
     }
     client.set(DagRecorder.FOLDER, folder.toString());
     client.setEnum(DagRecorder.SIDES, dags.sides);
-    String history =
-        client.get(
-            TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS,
-            TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS_DEFAULT);
-    if (!history.equals(DagRecorder.NAME)) {
-      client.set(DagRecorder.USERS_SERVICE, history);
-      client.set(TezConfiguration.TEZ_HISTORY_LOGGING_SERVICE_CLASS, DagRecorder.NAME);
+    // A name, since a client may lack the application master's classes.
+    client.set(TezConfiguration.TEZ_AM_RECOVERY_SERVICE_CLASS, "dev.spillway.cli.DagRecorder");
+    if (!client.getBoolean(TezConfiguration.DAG_RECOVERY_ENABLED, true)) {
+      // The recorder needs the service, but no second attempt may recover a DAG from its files.
+      client.setBoolean(TezConfiguration.DAG_RECOVERY_ENABLED, true);
+      client.setInt(TezConfiguration.TEZ_AM_MAX_APP_ATTEMPTS, 1);
     }
   }
 }

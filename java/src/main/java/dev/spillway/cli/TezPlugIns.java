@@ -1,5 +1,6 @@
 package dev.spillway.cli;
 
+import dev.spillway.internal.conf.Settings;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -8,8 +9,6 @@ import org.apache.hadoop.conf.Configuration;
 final class TezPlugIns {
   static final String SITE_FILE = "tez-site.xml";
   static final String SCHEDULER = "tez.am.dag.scheduler.class";
-  static final String OUTPUT = "spillway.tez.output";
-  static final String INPUT = "spillway.tez.input";
   static final String LOCAL_MODE = "dev.spillway.SpillwayTezLocalMode";
 
   /** Each of ours extends the one of Tez's that has the same place. Tez's default comes first. */
@@ -40,20 +39,19 @@ final class TezPlugIns {
     return place < 0 ? null : wanted.get(place);
   }
 
-  /** Returns whether it could, which it cannot for a DAG that has a scheduler of its own. */
-  static boolean switchTo(Sides sides, Configuration dag) {
+  /** Leaves a DAG that has a scheduler of its own as it is. */
+  static void switchTo(Sides sides, Configuration dag) {
     String scheduler =
         counterpart(scheduler(dag), sides == Sides.NONE ? STOCK_SCHEDULERS : OUR_SCHEDULERS);
     if (scheduler == null) {
-      return false;
+      return;
     }
     dag.set(SCHEDULER, scheduler);
     if (!sides.hasMap) {
-      dag.setBoolean(OUTPUT, false);
+      dag.setBoolean(Settings.TEZ_OUTPUT, false);
     }
     if (!sides.hasReduce) {
-      dag.setBoolean(INPUT, false);
+      dag.setBoolean(Settings.TEZ_INPUT, false);
     }
-    return true;
   }
 }

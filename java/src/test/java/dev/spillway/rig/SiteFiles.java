@@ -20,4 +20,11 @@ public final class SiteFiles {
     }
     return folder;
   }
+
+  public static void writeForTez(Path folder, Configuration site) throws IOException {
+    Files.createDirectories(folder);
+    try (OutputStream out = Files.newOutputStream(folder.resolve("tez-site.xml"))) {
+      site.writeXml(out);
+    }
+  }
 }
