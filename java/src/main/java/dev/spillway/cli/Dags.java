@@ -81,8 +81,10 @@ final class Dags {
 
   private void make(Path folder, Configuration client) throws IOException {
     if (!folders.containsKey(folder)) {
-      // It is needed while the JVM ends.
-      Configuration lasting = new Configuration(client);
+      // It is needed while the JVM ends, when the files behind the client's settings may be gone.
+      Configuration lasting = new Configuration(false);
+      lasting.setClassLoader(client.getClassLoader());
+      client.forEach(setting -> lasting.set(setting.getKey(), setting.getValue()));
       lasting.setBoolean(CommonConfigurationKeysPublic.FS_AUTOMATIC_CLOSE_KEY, false);
       FileSystem files = FileSystem.newInstance(folder.toUri(), lasting);
       if (!files.mkdirs(folder, new FsPermission("700"))) {
