@@ -3,10 +3,10 @@ package dev.spillway.cli;
 import dev.spillway.cli.JobRecord.Field;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.tez.common.counters.CounterGroup;
-import org.apache.tez.common.counters.DAGCounter;
 import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.common.counters.TezCounter;
 import org.apache.tez.common.counters.TezCounters;
@@ -14,6 +14,7 @@ import org.apache.tez.dag.api.EdgeProperty;
 import org.apache.tez.dag.api.EntityDescriptor;
 import org.apache.tez.dag.app.dag.DAG;
 import org.apache.tez.dag.app.dag.DAGState;
+import org.apache.tez.dag.app.dag.Task;
 import org.apache.tez.dag.app.dag.Vertex;
 import org.apache.tez.dag.app.dag.impl.Edge;
 import org.apache.tez.dag.history.events.DAGFinishedEvent;
@@ -36,10 +37,7 @@ final class DagFigures {
       add(record, Field.MAPS, tasks * outputs);
       add(record, Field.REDUCES, tasks * inputs);
       sorts |= outputs + inputs > 0;
-      if (end.getState() == DAGState.SUCCEEDED) {
-        long millis = value(vertex.getAllCounters(), DAGCounter.WALL_CLOCK_MILLIS);
-        add(record, inputs == 0 ? Field.MAP_MILLIS : Field.REDUCE_MILLIS, millis);
-      }
+      add(record, inputs == 0 ? Field.MAP_MILLIS : Field.REDUCE_MILLIS, taskMillis(vertex));
     }
     if (!sorts) {
       record.set(Field.MAP_ONLY, 1);
@@ -76,12 +74,20 @@ final class DagFigures {
         .count();
   }
 
+  private static long taskMillis(Vertex vertex) {
+    return vertex.getTasks().values().stream()
+        .map(Task::getSuccessfulAttempt)
+        .filter(Objects::nonNull)
+        .mapToLong(attempt -> attempt.getFinishTime() - attempt.getLaunchTime())
+        .sum();
+  }
+
   private static void add(JobRecord record, Field field, long amount) {
     record.set(field, record.get(field) + amount);
   }
 
-  private static long value(TezCounters counters, Enum<?> key) {
-    return value(counters, key.getDeclaringClass().getName(), key.name());
+  private static long value(TezCounters counters, TaskCounter key) {
+    return value(counters, TaskCounter.class.getName(), key.name());
   }
 
   /** Looks through them, since asking for a counter adds it, and the DAG may be at its limit. */

@@ -102,6 +102,7 @@ class TezCommandsTest {
         "2 of 2 sorted inputs ran natively",
         "Input groups 6 6 1.00x");
     assertFalse(printed.contains("differ"), printed);
+    assertFalse(printed.matches("(?s).*(Map|Reduce|Job) time[^\\n]*not reported.*"), printed);
   }
 
   @Test
