@@ -28,7 +28,8 @@ final class Dags {
   static final String WHY_UNSEEN =
       " A DAG goes unseen if "
           + Dags.CHECKER
-          + " is set, or tez.java.opts.checker.enabled is false.";
+          + " is set, if tez.java.opts.checker.enabled is false, or if HADOOP_CLASSPATH lacks"
+          + " Tez's jars. Hive needs Spillway's jar there too.";
 
   private static final String CHECKER = "tez.java.opts.checker.class";
 
