@@ -381,6 +381,7 @@
     <finalName>spillway</finalName>
     <resources>
       <resource><directory>${target}/stage/resources</directory></resource>
+      <resource><directory>src/main/resources</directory></resource>
     </resources>
     <plugins>
       <plugin>

@@ -26,12 +26,8 @@ final class Dags {
 
   /** What to add when the program seems to have submitted nothing. */
   static final String WHY_UNSEEN =
-      " A DAG goes unseen if "
-          + Dags.CHECKER
-          + " is set, if tez.java.opts.checker.enabled is false, or if HADOOP_CLASSPATH lacks"
-          + " Tez's jars. Hive needs Spillway's jar there too.";
-
-  private static final String CHECKER = "tez.java.opts.checker.class";
+      " A DAG goes unseen if tez.java.opts.checker.class is set, if tez.java.opts.checker.enabled"
+          + " is false, or if HADOOP_CLASSPATH lacks Tez's jars. Hive needs Spillway's there too.";
 
   private static volatile Dags installed;
 
@@ -45,12 +41,10 @@ final class Dags {
   }
 
   /** Adds the setting that has Tez's clients load a {@link TezInterceptor}. */
-  void install(Configuration options) {
+  void install() {
     if (TezPlugIns.isTezPresent()) {
       installed = this;
-      Configuration site = new Configuration();
-      site.addResource(TezPlugIns.SITE_FILE);
-      options.setIfUnset(CHECKER, site.get(CHECKER, "dev.spillway.cli.TezInterceptor"));
+      Configuration.addDefaultResource("dev/spillway/cli/tez-interceptor.xml");
     }
   }
 

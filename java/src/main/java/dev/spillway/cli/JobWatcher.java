@@ -2,7 +2,6 @@ package dev.spillway.cli;
 
 import dev.spillway.cli.JobRecord.Field;
 import dev.spillway.cli.JobRecord.Note;
-import dev.spillway.internal.conf.Settings;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.HashMap;

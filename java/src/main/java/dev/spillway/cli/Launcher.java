@@ -48,7 +48,7 @@ final class Launcher {
     if (!Boolean.parseBoolean(System.getenv("HADOOP_CLIENT_SKIP_UNJAR"))) {
       RunJar.unJar(jar, unpacked, RunJar.MATCH_ANY);
     }
-    submissions.dags.install(program.settings);
+    submissions.dags.install();
     CommandLoader added =
         new CommandLoader(program.settings, Files.createDirectory(folder.resolve("settings")));
     Interceptor.install(submissions, added, folder);

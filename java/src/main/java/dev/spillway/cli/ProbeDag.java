@@ -83,7 +83,8 @@ final class ProbeDag {
   }
 
   private static DAG dag(Configuration conf) {
-    Vertex from = Vertex.create("from", ProcessorDescriptor.create(SleepProcessor.class.getName()), 1);
+    Vertex from =
+        Vertex.create("from", ProcessorDescriptor.create(SleepProcessor.class.getName()), 1);
     Vertex to = Vertex.create("to", ProcessorDescriptor.create(SleepProcessor.class.getName()), 1);
     OrderedPartitionedKVEdgeConfig edge =
         OrderedPartitionedKVEdgeConfig.newBuilder(

@@ -6,7 +6,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
@@ -71,7 +70,9 @@ final class Submissions {
     }
   }
 
-  /** Returns each job and then each DAG as it stands, without waiting for one that is still running. */
+  /**
+   * Returns each job and then each DAG as it stands, without waiting for one that is still running.
+   */
   List<JobRecord> lastLook() {
     long start = System.nanoTime();
     watchers.forEach(JobWatcher::takeLastLook);

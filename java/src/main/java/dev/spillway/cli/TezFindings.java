@@ -8,7 +8,6 @@ import dev.spillway.internal.tez.StockSettings;
 import java.io.BufferedInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
@@ -55,7 +54,9 @@ final class TezFindings {
       if (isOn) {
         problems.add("A DAG would stay on stock, in whole or in part: " + obstacle);
       } else {
-        add("Warning", "with Spillway, a DAG would stay on stock, in whole or in part: " + obstacle);
+        add(
+            "Warning",
+            "with Spillway, a DAG would stay on stock, in whole or in part: " + obstacle);
       }
     }
     for (String side : Arrays.asList(Settings.TEZ_OUTPUT, Settings.TEZ_INPUT)) {

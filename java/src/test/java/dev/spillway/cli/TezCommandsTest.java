@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The commands on programs that use Tez's local mode, and on a gateway that has no Tez. */
 @Timeout(600)
 class TezCommandsTest {
-  private static final String CALCULATOR = TezConfiguration.TEZ_TASK_RESOURCE_CALCULATOR_PROCESS_TREE_CLASS;
+  private static final String CALCULATOR =
+      TezConfiguration.TEZ_TASK_RESOURCE_CALCULATOR_PROCESS_TREE_CLASS;
   private static final String SESSION = TezPrograms.Session.class.getName();
   private static final String COUNT = OrderedWordCount.class.getName();
 
@@ -115,6 +116,17 @@ class TezCommandsTest {
             commands.hadoopJar(Arrays.asList("job.jar", SESSION, "in", "out", "plain")), 0);
     assertContains(printed, "NATIVE_TASKS=3", "NATIVE_REDUCES=3");
     assertFalse(printed.matches("(?s).*FALLBACK_\\w+=[1-9].*"), printed);
+  }
+
+  @Test
+  @Tag("slow")
+  void aProgramThatChangesItsLoaderNeedsTheJarOnTheClassPath() throws Exception {
+    String program = TezPrograms.UnderTezsLoader.class.getName();
+    assertContains(run(0, "run", "job.jar", program, "in", "first", "plain"), "goes unseen");
+    commands.jvm.prependToClassPath(Jars.spillway());
+    assertContains(
+        run(0, "run", "job.jar", program, "in", "second", "plain"),
+        "3 of 3 sorted outputs ran natively");
   }
 
   @Test

@@ -68,7 +68,8 @@ class TezFindingsTest {
     conf.setBoolean(TezConfiguration.TEZ_LOCAL_MODE, true);
     conf.unset(TezConfiguration.TEZ_AUX_URIS);
     assertContains(lines(), "process-tree.class=" + TezPlugIns.LOCAL_MODE);
-    conf.set(TezConfiguration.TEZ_TASK_RESOURCE_CALCULATOR_PROCESS_TREE_CLASS, TezPlugIns.LOCAL_MODE);
+    conf.set(
+        TezConfiguration.TEZ_TASK_RESOURCE_CALCULATOR_PROCESS_TREE_CLASS, TezPlugIns.LOCAL_MODE);
     assertContains(lines(), "Spillway's, in local mode");
   }
 

@@ -12,9 +12,6 @@ import org.apache.tez.dag.api.client.DAGClient;
 import org.apache.tez.dag.api.client.DAGStatus;
 import org.apache.tez.dag.api.client.StatusGetOpts;
 import org.apache.tez.dag.app.dag.impl.DAGSchedulerNaturalOrder;
-import org.apache.tez.dag.history.DAGHistoryEvent;
-import org.apache.tez.dag.history.HistoryEventType;
-import org.apache.tez.dag.history.logging.HistoryLoggingService;
 import org.apache.tez.examples.OrderedWordCount;
 import org.apache.tez.runtime.library.api.TezRuntimeConfiguration;
 import org.apache.tez.runtime.library.processor.SleepProcessor;
@@ -66,6 +63,14 @@ public final class TezPrograms {
         dag.setConf(TezPlugIns.SCHEDULER, DAGSchedulerNaturalOrder.class.getName());
       }
       return dag;
+    }
+  }
+
+  /** Works under the class loader that has Tez, as Hive does. */
+  public static final class UnderTezsLoader {
+    public static void main(String[] arguments) throws Exception {
+      Thread.currentThread().setContextClassLoader(TezClient.class.getClassLoader());
+      Session.main(arguments);
     }
   }
 
