@@ -97,7 +97,7 @@ final class TezFindings {
     boolean isOn = TezPlugIns.LOCAL_MODE.equals(calculator);
     add("Scheduler", isOn ? "Spillway's, in local mode" : "Tez's own, which local mode enforces");
     if (!isOn && (calculator == null || requireClass(setting, calculator))) {
-      add("Faster", "switch Spillway on for Tez: -D " + setting + "=" + TezPlugIns.LOCAL_MODE);
+      add("For Tez", "Spillway is off; it needs -D " + setting + "=" + TezPlugIns.LOCAL_MODE);
     }
     return isOn;
   }
@@ -112,9 +112,9 @@ final class TezFindings {
       add("Scheduler", scheduler);
       if (!isOnForCluster) {
         add(
-            "Faster",
+            "For Tez",
             String.format(
-                "switch Spillway on for Tez: -D '%s=%s', with its jar in %s",
+                "Spillway is off; it needs -D '%s=%s', and its jar in %s",
                 TezPlugIns.SCHEDULER, ours, TezConfiguration.TEZ_AUX_URIS));
       }
     }
