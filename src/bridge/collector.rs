@@ -42,7 +42,8 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_open(
 ) -> jlong {
     guard(&mut env, |env| {
         let java = Arc::new(Upcalls::new(env, &java)?);
-        let collector = Collector::new(config::read(env, &config)?, java)?;
+        let sharers = config::read_sharers(env, &config)?;
+        let collector = Collector::new(config::read(env, &config)?.for_sorter(sharers), java)?;
         Ok(TASKS.add(OpenTask { collector, batch: Mutex::default(), staged: Mutex::default() }))
     })
 }

@@ -5,7 +5,7 @@ use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 
 use crate::error::{Error, Result};
-use crate::mapreduce::{Cipher, Config, Dialect, SORT_BESIDE_HEAP, ShuffleConfig};
+use crate::mapreduce::{Cipher, Config, Dialect, ShuffleConfig};
 use crate::task::{Codec, Combine, OrderSource, Settings};
 use crate::tez;
 
@@ -20,7 +20,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     let mut flag = |name: &str| -> Result<bool> {
         Ok(env.get_field(config, JNIString::new(name), jni_sig!("Z"))?.z()?)
     };
-    let (borrows, spills_aside) = (flag("borrows")?, flag("spillsAside")?);
+    let spills_aside = flag("spillsAside")?;
     let (is_tez, omits_empty) = (flag("isTez")?, flag("omitsEmpty")?);
     let mut choice = |name: &str| -> Result<String> {
         let text = env.get_field(config, JNIString::new(name), jni_sig!("Ljava/lang/String;"))?;
@@ -48,8 +48,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     Ok(Config {
         partitions: int("partitions")? as u32,
         memory: (int("memoryMb")? as usize) << 20,
-        beside_heap: borrows.then_some(SORT_BESIDE_HEAP),
-        sharers: int("sharers")?.max(1) as usize,
+        beside_heap: None,
         workers: Settings::workers_for(int("cores")? as usize),
         stock_memory: Some((int("stockMemoryMb")? as usize) << 20),
         spill_share,
@@ -84,6 +83,13 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
         spill_permissions: int("spillPermissions")? as u32,
         output_permissions: int("outputPermissions")? as u32,
     })
+}
+
+/// How many sorters and mergers share the room beside the heap, if that is short.
+pub fn read_sharers(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Option<usize>> {
+    let borrows = env.get_field(config, jni_str!("borrows"), jni_sig!("Z"))?.z()?;
+    let sharers = env.get_field(config, jni_str!("sharers"), jni_sig!("I"))?.i()?;
+    Ok(borrows.then_some(sharers.max(1) as usize))
 }
 
 /// Reads the fields that only a reduce task has.

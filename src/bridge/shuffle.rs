@@ -50,7 +50,8 @@ extern "system" fn Java_dev_spillway_internal_engine_Native_openShuffle(
     guard(&mut env, |env| {
         let java = Arc::new(Upcalls::new(env, &java)?);
         let shuffle = config::read_shuffle(env, &config)?;
-        let config = config::read(env, &config)?.for_reducer();
+        let sharers = config::read_sharers(env, &config)?;
+        let config = config::read(env, &config)?.for_reducer(sharers);
         Ok(SHUFFLES.add(Shuffle::new(&config, &shuffle, java)?))
     })
 }

@@ -4,9 +4,11 @@ use crate::sorter::Sizes;
 use crate::task::{Codec, Combine, OrderSource, Settings};
 
 /// What a map task in a container keeps beside the heap. Its other records wait in the heap.
-pub const SORT_BESIDE_HEAP: usize = 10 << 20;
+const SORT_BESIDE_HEAP: usize = 10 << 20;
 /// The memory of a reducer's merge. Stock gives the reducer its whole heap, so this is small.
 const MERGE_MEMORY: usize = 12 << 20;
+/// Where a task has several sorters and mergers, each gets its share of those sizes, but at least this.
+const LEAST_SHARE: usize = 2 << 20;
 
 /// A reduce task has one partition, and no use for what describes a buffer or the output. `Settings`
 /// explains the fields that it has too.
@@ -15,7 +17,6 @@ pub struct Config {
     pub partitions: u32,
     pub memory: usize,
     pub beside_heap: Option<usize>,
-    pub sharers: usize,
     pub workers: usize,
     /// The size of stock's buffer for this job, if it is not `memory`.
     pub stock_memory: Option<usize>,
@@ -70,10 +71,15 @@ pub enum Cipher {
 }
 
 impl Config {
+    /// In a container, it is one of `sharers` that keep memory beside the heap.
+    pub fn for_sorter(self, sharers: Option<usize>) -> Self {
+        Self { beside_heap: sharers.map(|sharers| share(SORT_BESIDE_HEAP, sharers)), ..self }
+    }
+
     /// All of a merge's own memory lies beside the heap, since the reducer may need all of that.
-    pub fn for_reducer(self) -> Self {
-        let beside_heap = self.beside_heap.and(Some(MERGE_MEMORY));
-        Self { partitions: 1, memory: MERGE_MEMORY, beside_heap, ..self }
+    pub fn for_reducer(self, sharers: Option<usize>) -> Self {
+        let beside_heap = sharers.map(|sharers| share(MERGE_MEMORY, sharers));
+        Self { partitions: 1, memory: beside_heap.unwrap_or(MERGE_MEMORY), beside_heap, ..self }
     }
 
     pub fn settings(&self, raw_allowance: f64) -> Settings {
@@ -81,7 +87,6 @@ impl Config {
             partitions: self.partitions,
             memory: self.memory,
             beside_heap: self.beside_heap,
-            sharers: self.sharers,
             workers: self.workers,
             order_source: self.order_source,
             key_fields: self.key_fields.clone(),
@@ -98,4 +103,8 @@ impl Config {
         let buffer = self.stock_memory.unwrap_or(self.memory);
         Sizes { buffer, spill_share: self.spill_share, merge_factor: self.merge_factor }
     }
+}
+
+fn share(memory: usize, sharers: usize) -> usize {
+    (memory / sharers).max(LEAST_SHARE)
 }

@@ -13,7 +13,7 @@ mod spill_points;
 mod stored;
 
 pub use collector::{Collector, FilterKind, OutputFile, OutputServices};
-pub use config::{Cipher, Config, Dialect, SORT_BESIDE_HEAP, ShuffleConfig};
+pub use config::{Cipher, Config, Dialect, ShuffleConfig};
 pub use merge_points::StockShuffle;
 pub use segment::LARGE_VALUE;
 pub use shuffle::{SegmentInput, Shuffle};

@@ -19,6 +19,8 @@ pub struct Budget {
     pub java: usize,
     /// Segments that take no more than this stay in memory while the reducer runs.
     pub kept: usize,
+    /// For the records that a worker has merged ahead of the reader.
+    pub merged_ahead: usize,
     /// How many runs of usual records one merge takes.
     pub width: usize,
     readers: usize,
@@ -35,7 +37,8 @@ impl Budget {
         let copies = key_copies(settings.may_compare_in_java());
         let largest_chunk = (each + copies * chunk) / (5 + 4 * copies) * 4;
         let width = (readers / (chunk / 4 * 5 + INPUT_MEMORY)).max(2);
-        Self { chunk, largest_chunk, java, kept: settings.memory / 4, width, readers }
+        let (kept, merged_ahead) = (settings.memory / 4, settings.memory / 12);
+        Self { chunk, largest_chunk, java, kept, merged_ahead, width, readers }
     }
 
     /// The size of the chunks of a run that has this `share` of a merge's records. Together they take

@@ -12,9 +12,8 @@ use crate::spill::{Expander, Run};
 use crate::stream::{Source, WORTH_SHARING, read_ahead};
 use crate::task::{Holding, lock};
 
-/// The size of the chunks that the reader gets, and how many of them a worker keeps ready.
+/// The size of the chunks that the reader gets.
 pub const CHUNK: usize = 128 << 10;
-const MERGED_AHEAD: usize = 8;
 
 impl Merger {
     /// Once all segments are committed, waits a while for the early merges, and returns whether they are over.
@@ -68,8 +67,8 @@ impl Merger {
     fn merge_ahead(&self, runs: Vec<Run>) -> Result<Box<dyn Source>> {
         let (workers, readers) = (&self.task().workers, self.store.reader_memory(&runs));
         let limits = self.budget.merge_limits(self.task().account.reserved(Holding::Native));
-        let mut room =
-            limits.memory.saturating_sub(readers.iter().sum::<usize>() + MERGED_AHEAD * CHUNK);
+        let ahead = (self.budget.merged_ahead / CHUNK).max(2);
+        let mut room = limits.memory.saturating_sub(readers.iter().sum::<usize>() + ahead * CHUNK);
         let mut sources = Vec::new();
         for (source, memory) in self.store.open(runs)?.into_iter().zip(readers) {
             sources.push(if memory <= room {
@@ -79,9 +78,7 @@ impl Merger {
                 source
             });
         }
-        self.store
-            .merges
-            .merge_through(sources, |native| read_ahead(native, workers, MERGED_AHEAD, CHUNK))
+        self.store.merges.merge_through(sources, |native| read_ahead(native, workers, ahead, CHUNK))
     }
 
     fn last_runs(&self, held: Vec<MapRun>) -> Result<Vec<Run>> {

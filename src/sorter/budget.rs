@@ -72,8 +72,7 @@ impl Sizes {
 impl Budget {
     pub fn new(settings: &Settings, sizes: Sizes) -> Self {
         let memory = settings.memory.min(settings.beside_heap.unwrap_or(usize::MAX));
-        let covered = memory.saturating_sub(settings.uncovered().unwrap_or(memory));
-        let loan = if memory < settings.memory { settings.memory - covered } else { 0 };
+        let loan = if memory < settings.memory { settings.memory } else { 0 };
         let chunk_for = |memory: usize| 1 << (memory / 128).clamp(MIN_CHUNK, MAX_CHUNK).ilog2();
         let (chunk, java) = (chunk_for(memory), (memory / 8).min(MAX_JAVA));
         let overhead =

@@ -36,7 +36,7 @@ impl Task {
     pub fn new(settings: &Settings, kept: usize, java: &Arc<dyn Java>) -> Self {
         Self {
             workers: Workers::new(settings.workers, java.clone()),
-            account: Account::new(settings.uncovered(), kept, java.clone()),
+            account: Account::new(settings.beside_heap, kept, java.clone()),
             monitor: Monitor::new(java.clone()),
         }
     }

@@ -8,8 +8,6 @@ pub struct Settings {
     pub memory: usize,
     /// In a container, how much of that may lie beside the heap.
     pub beside_heap: Option<usize>,
-    /// How many sorters and mergers share that room. Each covers the others' shares with the heap.
-    pub sharers: usize,
     /// How many threads may work beside the caller's.
     pub workers: usize,
     pub order_source: OrderSource,
@@ -32,11 +30,6 @@ impl Settings {
     /// How many workers a task with this many cores has. More would find no range to take.
     pub fn workers_for(cores: usize) -> usize {
         cores.clamp(2, Self::MOST_RANGES) - 1
-    }
-
-    /// In a container, the native memory that needs no cover.
-    pub fn uncovered(&self) -> Option<usize> {
-        self.beside_heap.map(|room| room / self.sharers)
     }
 
     /// Whether a sort or a merge may call the job's comparator.

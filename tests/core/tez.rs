@@ -21,7 +21,6 @@ fn random_outputs_hold_the_models_records() {
     for seed in 0..JOBS {
         let mut job = random_job(seed);
         (job.config.codec, job.config.spills_aside) = (Codec::None, seed % 2 == 0);
-        job.config.sharers = 1 + seed as usize % 3;
         if job.combiner_sums {
             job.config.combine = Combine::None;
         }

@@ -41,7 +41,6 @@ impl Job {
             partitions,
             memory: 256 << 10,
             beside_heap: None,
-            sharers: 1,
             workers: 1,
             stock_memory: None,
             spill_share: 0.8,
