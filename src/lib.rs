@@ -39,8 +39,8 @@ pub mod testing {
     pub use crate::runs::MergeLimits;
     pub use crate::sorter::{Budget, FullBuffer, SpillPoint, Step, next_step};
     pub use crate::task::{
-        Account, Answer, Codec, Combine, CombineStream, Combiner, Comparator, Disks, Heap, Keys,
-        OrderSource, Piece, Pipe, Progress, Threads, Work, Worker, Workers,
+        Account, Answer, Codec, Combine, CombineStream, Combiner, Comparator, Disks, Heap, Holding,
+        Keys, OrderSource, Piece, Pipe, Progress, Threads, Work, Worker, Workers,
     };
     pub use crate::tez::{Input as TezInput, SegmentFile, dialect as tez_dialect};
 }

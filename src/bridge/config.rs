@@ -96,6 +96,7 @@ pub fn read_sharers(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Option<us
 pub fn read_shuffle(env: &mut Env<'_>, config: &JObject<'_>) -> Result<ShuffleConfig> {
     let maps = env.get_field(config, jni_str!("maps"), jni_sig!("I"))?.i()?.max(0) as usize;
     let heap = env.get_field(config, jni_str!("heap"), jni_sig!("J"))?.j()?.max(0) as u64;
+    let stores_segments = env.get_field(config, jni_str!("isTez"), jni_sig!("Z"))?.z()?;
     let mut share = |name: &str| -> Result<f32> {
         Ok(env.get_field(config, JNIString::new(name), jni_sig!("F"))?.f()?)
     };
@@ -106,6 +107,7 @@ pub fn read_shuffle(env: &mut Env<'_>, config: &JObject<'_>) -> Result<ShuffleCo
         segment_share: share("segmentShare")?,
         merge_share: share("mergeShare")?,
         kept_share: share("keptShare")?,
+        stores_segments,
     })
 }
 

@@ -60,6 +60,8 @@ pub struct ShuffleConfig {
     pub segment_share: f32,
     pub merge_share: f32,
     pub kept_share: f32,
+    /// `HeldLimits` explains this.
+    pub stores_segments: bool,
 }
 
 /// Not `Debug`, so that the key cannot reach a log.

@@ -24,6 +24,7 @@ impl StockShuffle {
             memory,
             merge_at: (memory as f32 * config.merge_share) as u64,
             kept: part(memory, config.kept_share),
+            stores_segments: config.stores_segments,
         };
         Self {
             limits,

@@ -50,7 +50,7 @@ impl Shuffle {
         let spares_disk = config.combine == Combine::Java || stock.limits().kept > 0;
         let settings = config.settings(if spares_disk { 1.0 } else { RAW_ALLOWANCE });
         let merger = Merger::new(&settings, shuffle.maps, Box::new(stock), java)?;
-        let share_of_stocks_merge = config.memory / 2 / config.merge_factor;
+        let share_of_stocks_merge = config.memory / config.merge_factor;
         Ok(Self { merger, codec: config.codec, share_of_stocks_merge })
     }
 

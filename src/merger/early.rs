@@ -41,7 +41,8 @@ impl Merger {
         let mut merged = MapRun::merged(held, Place::Disk, |runs| {
             if combines { self.combine_to_disk(runs) } else { self.store.merge_to_disk(runs) }
         })?;
-        for number in mem::take(&mut merged.large_values) {
+        let left = self.store.large_values.left_in_heap();
+        for number in mem::take(&mut merged.large_values).into_iter().chain(left) {
             self.store.large_values.spill_held(number)?;
         }
         self.with_segments(|segments| segments.spilled.push(merged))

@@ -108,10 +108,6 @@ impl Merger {
     /// memory.
     fn free_heap(&self, held: Vec<MapRun>) -> Result<Vec<MapRun>> {
         let mut room = self.with_segments(|segments| segments.schedule.kept_in_heap())?;
-        if held.iter().any(|records| matches!(records.run, Run::Foreign(_))) {
-            // As much stays as would have beside the heap, had the merger stored the segments.
-            room = room.max(self.budget.kept as u64);
-        }
         let (mut in_heap, mut kept): (Vec<_>, _) =
             held.into_iter().partition(|records| records.place == Place::Heap);
         if in_heap.iter().map(|records| records.size).sum::<u64>() > room {

@@ -2,11 +2,13 @@
 //!
 //! The page cache holds a segment for free, so the usual place is the disk. A segment waits in the heap
 //! only where the framework would hold it too, and where that spares the disk: for a combiner, for a reader
-//! that may keep its input in memory, or because the last merge could not take a run for each map.
+//! that may keep its input in memory, or because the last merge could not take a run for each map. Where
+//! the framework stores the segments, the heap also takes small ones, and those that a file would keep
+//! compressed, since each such file needs a decoder in the last merge.
 
 use super::budget::Budget;
 use crate::merge::INPUT_MEMORY;
-use crate::task::{Combine, Settings};
+use crate::task::{Codec, Combine, Settings};
 
 /// The least and the most that many maps' segments are gathered to, before they are merged to one run.
 const BATCH: (u64, u64) = (8 << 20, 64 << 20);
@@ -53,6 +55,8 @@ pub struct HeldLimits {
     pub merge_at: u64,
     /// This much may stay while the reader runs.
     pub kept: u64,
+    /// Whether its fetchers store each segment themselves: decoded in the heap, or as it is in a file.
+    pub stores_segments: bool,
 }
 
 /// What the account says of the segments in memory.
@@ -71,6 +75,7 @@ pub struct Schedule {
     budget: Budget,
     maps: u64,
     has_combiner: bool,
+    has_codec: bool,
     may_compare_in_java: bool,
     /// The weight of the segments in memory that no merge has taken yet.
     gathered: u64,
@@ -91,6 +96,7 @@ impl Schedule {
             budget,
             maps: maps as u64,
             has_combiner: settings.combine == Combine::Java,
+            has_codec: settings.codec != Codec::None,
             may_compare_in_java: settings.may_compare_in_java(),
             gathered: 0,
             seen: (0, 0),
@@ -99,7 +105,8 @@ impl Schedule {
 
     /// How much of the heap may stay borrowed while the reader runs.
     pub fn kept_in_heap(&self) -> u64 {
-        self.limits.kept
+        // What would have stayed beside the heap stays in it if the framework has put it there.
+        self.limits.kept.max(if self.limits.stores_segments { self.budget.kept as u64 } else { 0 })
     }
 
     /// Where a segment of `size` bytes goes, or `None` if it must wait for a merge.
@@ -148,7 +155,7 @@ impl Schedule {
         })
     }
 
-    /// Counts a segment that the framework has in a file, and so never holds, whatever its size.
+    /// Counts a segment that the framework has in a file. To it, that is like one too large to hold.
     pub fn commit_file(&mut self, size: u64) {
         self.seen = (self.seen.0 + 1, self.seen.1 + size);
         self.framework.commit(u64::MAX);
@@ -167,9 +174,9 @@ impl Schedule {
         if place == Place::Heap { self.budget.chunk_for_share(share) } else { self.budget.chunk }
     }
 
-    /// Whether only holding what the framework holds keeps the task from writing more than that does.
+    /// Whether only holding what the framework holds keeps the task from needing more than that does.
     fn holds_as_framework(&self) -> bool {
-        self.has_combiner || self.limits.kept > 0
+        self.has_combiner || self.limits.kept > 0 || self.limits.stores_segments && self.has_codec
     }
 
     fn has_many_maps(&self) -> bool {

@@ -16,6 +16,13 @@ pub trait ForeignRecords: Send + Sync {
     ) -> Result<Box<dyn Source>>;
 }
 
+/// The bytes of such a run, where no codec lies between them and its records.
+pub trait ForeignBytes: Send + Sync {
+    fn read_at(&self, at: u64, bytes: &mut [u8]) -> Result<()>;
+
+    fn is_in_heap(&self) -> bool;
+}
+
 pub struct ForeignRun {
     pub records: Arc<dyn ForeignRecords>,
     pub chunk: usize,

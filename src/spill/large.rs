@@ -6,13 +6,14 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::SpillStore;
 use super::frame::Frames;
 use super::reader::FrameReader;
 use super::store::SMALL_FILE;
 use super::writer::FrameWriter;
+use super::{ForeignBytes, SpillStore};
 use crate::codec::random;
 use crate::error::{Error, Result};
 use crate::memory::ByteBuf;
@@ -40,6 +41,7 @@ struct Waiting {
 enum Value {
     Held(HeldBytes),
     Spilled { frames: Frames, len: usize },
+    Foreign(Arc<dyn ForeignBytes>, Range<u64>),
 }
 
 impl LargeValues {
@@ -56,6 +58,7 @@ impl LargeValues {
         let size = |value: &Value| match value {
             Value::Held(bytes) => bytes.len() as u64,
             Value::Spilled { frames, .. } => frames.stored_size(),
+            Value::Foreign(_, place) => place.end - place.start,
         };
         lock(&self.waiting).values.values().map(size).sum()
     }
@@ -65,6 +68,7 @@ impl LargeValues {
         let size = |value: &Value| match value {
             Value::Held(bytes) => bytes.len() as u64,
             Value::Spilled { len, .. } => *len as u64,
+            Value::Foreign(_, place) => place.end - place.start,
         };
         lock(&self.waiting).values.values().map(size).sum()
     }
@@ -99,6 +103,24 @@ impl LargeValues {
         value.shrink()?;
         lock(&self.waiting).values.insert(number, Value::Held(value));
         Ok(())
+    }
+
+    /// Leaves a value at its `place` in the framework's own bytes.
+    pub fn leave(&self, number: u64, bytes: Arc<dyn ForeignBytes>, place: Range<u64>) {
+        lock(&self.waiting).values.insert(number, Value::Foreign(bytes, place));
+    }
+
+    /// The numbers of the values that have been left in the heap.
+    pub fn left_in_heap(&self) -> Vec<u64> {
+        let is_left =
+            |value: &Value| matches!(value, Value::Foreign(bytes, _) if bytes.is_in_heap());
+        let waiting = lock(&self.waiting);
+        waiting
+            .values
+            .iter()
+            .filter(|(_, value)| is_left(value))
+            .map(|(&number, _)| number)
+            .collect()
     }
 
     /// Reserves native memory that a large record has taken, or is about to.
@@ -138,16 +160,15 @@ impl LargeValues {
         lock(&self.waiting).values.remove(&number);
     }
 
-    /// Moves a value that `hold` has taken to disk, unless it has been read since.
+    /// Moves a value from memory to disk, unless it has been read since.
     pub fn spill_held(&self, number: u64) -> Result<()> {
-        let value = lock(&self.waiting).values.remove(&number);
-        let Some(Value::Held(mut bytes)) = value else { return Ok(()) };
-        let mut part = ByteBuf::default();
-        self.spill_parts(number, bytes.len(), |write| {
-            while bytes.len() > 0 {
+        let Some(value) = lock(&self.waiting).values.remove(&number) else { return Ok(()) };
+        let ((len, mut parts), mut part) =
+            (self.open(value), Chunk::new(self.store.settings.chunk));
+        self.spill_parts(number, len, |write| {
+            while parts.read(&mut part)? {
+                write(&mut part.data)?;
                 part.clear();
-                bytes.pop(bytes.len().min(self.store.settings.chunk), &mut part)?;
-                write(&mut part)?;
             }
             Ok(())
         })
@@ -163,12 +184,20 @@ impl LargeValues {
         let number = self.token.get().and_then(|token| stub.strip_prefix(token)?.try_into().ok());
         let Some(number) = number.map(u64::from_le_bytes) else { return Ok(None) };
         // A task that has been closed has dropped its values.
-        Ok(Some(match lock(&self.waiting).values.remove(&number).ok_or(Error::Closed)? {
+        let value = lock(&self.waiting).values.remove(&number).ok_or(Error::Closed)?;
+        Ok(Some(self.open(value)))
+    }
+
+    fn open(&self, value: Value) -> (usize, Parts) {
+        match value {
             Value::Held(bytes) => (bytes.len(), Parts::Held(bytes)),
             Value::Spilled { frames, len } => {
                 (len, Parts::Spilled(FrameReader::new(frames, self.store.clone())))
             }
-        }))
+            Value::Foreign(bytes, place) => {
+                ((place.end - place.start) as usize, Parts::Foreign(bytes, place))
+            }
+        }
     }
 }
 
@@ -182,6 +211,7 @@ fn write_record(key: &[u8], value: &[u8], out: &mut ByteBuf) -> Result<()> {
 enum Parts {
     Held(HeldBytes),
     Spilled(FrameReader),
+    Foreign(Arc<dyn ForeignBytes>, Range<u64>),
 }
 
 impl Parts {
@@ -192,6 +222,12 @@ impl Parts {
             Self::Held(bytes) => {
                 let len = bytes.len().min(chunk.target());
                 bytes.pop(len, &mut chunk.data).map(|()| len > 0)
+            }
+            Self::Foreign(bytes, left) => {
+                let (at, len) = (left.start, (left.end - left.start).min(chunk.target() as u64));
+                left.start += len;
+                chunk.data.resize(len as usize)?;
+                bytes.read_at(at, &mut chunk.data).map(|()| len > 0)
             }
         }
     }

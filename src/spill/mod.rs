@@ -11,7 +11,7 @@ mod run;
 mod store;
 mod writer;
 
-pub use foreign::{ForeignRecords, ForeignRun};
+pub use foreign::{ForeignBytes, ForeignRecords, ForeignRun};
 pub use held::HeldRun;
 pub use large::{Expander, LargeValues};
 pub use run::Run;

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::file::OwnedPath;
 use crate::mapreduce::{SegmentInput, Shuffle, StoredBytes};
 use crate::merger::Place;
-use crate::spill::{ForeignRecords, LargeValues};
+use crate::spill::{ForeignBytes, ForeignRecords, LargeValues};
 use crate::stream::Source;
 use crate::task::{Codec, Piece, Reservation, Task};
 
@@ -69,7 +69,23 @@ impl ForeignRecords for InArray {
     ) -> Result<Box<dyn Source>> {
         let left = 0..self.array.size().saturating_sub(HEADER_SIZE);
         let bytes = Box::new(ArrayBytes { of: self.clone(), left });
-        Ok(Box::new(SegmentReader::new(bytes, chunk, large_values, &self.task)?))
+        Ok(Box::new(SegmentReader::new(
+            bytes,
+            Some(self.clone()),
+            chunk,
+            large_values,
+            &self.task,
+        )?))
+    }
+}
+
+impl ForeignBytes for InArray {
+    fn read_at(&self, at: u64, bytes: &mut [u8]) -> Result<()> {
+        self.array.read(at as usize, bytes)
+    }
+
+    fn is_in_heap(&self) -> bool {
+        true
     }
 }
 
@@ -115,7 +131,22 @@ impl ForeignRecords for InFile {
             Some((bytes.end - bytes.start).saturating_sub(HEADER_SIZE as u64)),
         )?;
         let raw = Box::new(decoder(codec, stored)?);
-        Ok(Box::new(SegmentReader::new(raw, chunk, large_values, &self.task)?))
+        let in_place = (codec == Codec::None).then(|| self.clone() as _);
+        Ok(Box::new(SegmentReader::new(raw, in_place, chunk, large_values, &self.task)?))
+    }
+}
+
+/// The file is open only while it is read, since any number of values may wait in it.
+impl ForeignBytes for InFile {
+    fn read_at(&self, at: u64, bytes: &mut [u8]) -> Result<()> {
+        let SegmentFile { path, bytes: segment } = &self.file;
+        let at = segment.start + HEADER_SIZE as u64 + at;
+        let read = File::open(path.path()).and_then(|file| file.read_exact_at(bytes, at));
+        read.map_err(|cause| path.error("read", cause))
+    }
+
+    fn is_in_heap(&self) -> bool {
+        false
     }
 }
 

@@ -10,7 +10,7 @@ use crate::mapreduce::{END_MARK, LARGE_VALUE};
 use crate::memory::ByteBuf;
 use crate::record::Record;
 use crate::record::repeats::{Head, Unfolder};
-use crate::spill::LargeValues;
+use crate::spill::{ForeignBytes, LargeValues};
 use crate::stream::{Chunk, Source};
 use crate::task::{Holding, Monitor, Reservation, Task};
 
@@ -22,6 +22,9 @@ const KEY_COPIES: usize = 3;
 pub struct SegmentReader {
     /// Gone after the last record, and with it the segment's file or array.
     raw: Option<Box<dyn Read + Send>>,
+    /// The same bytes, unless a codec makes them, and how many have been read.
+    in_place: Option<Arc<dyn ForeignBytes>>,
+    read: u64,
     folded: ByteBuf,
     /// How much of that has been unfolded.
     at: usize,
@@ -38,12 +41,15 @@ impl SegmentReader {
     /// It holds about `memory` bytes with the chunk that it fills. `ForeignRecords` explains `large_values`.
     pub fn new(
         raw: Box<dyn Read + Send>,
+        in_place: Option<Arc<dyn ForeignBytes>>,
         memory: usize,
         large_values: Option<Arc<LargeValues>>,
         task: &Task,
     ) -> Result<Self> {
         Ok(Self {
             raw: Some(raw),
+            in_place,
+            read: 0,
             folded: ByteBuf::default(),
             at: 0,
             step: memory / 2,
@@ -63,7 +69,7 @@ impl SegmentReader {
         }
         self.folded.resize(kept + self.step)?;
         let len = raw.read(&mut self.folded[kept..]).map_err(decoding_error)?;
-        self.at = 0;
+        (self.at, self.read) = (0, self.read + len as u64);
         self.folded.resize(kept + len)?;
         if len == 0 { Err(corrupt("it ends early")) } else { Ok(()) }
     }
@@ -71,14 +77,19 @@ impl SegmentReader {
     fn take_large_value(&mut self, head: &Head, chunk: &mut Chunk) -> Result<()> {
         let (key, len) = (self.unfolder.take_key(head, &self.folded[self.at..])?, head.value.len());
         self.at += head.value.start;
+        let start = self.read - (self.folded.len() - self.at) as u64;
         if let Some(large_values) = self.large_values.clone() {
             let number = large_values.frame_stub(key, &mut chunk.data)?;
-            large_values.spill_parts(number, len, |write| self.pass_on(len, write))
+            let Some(bytes) = self.in_place.clone() else {
+                return large_values.spill_parts(number, len, |write| self.pass_on(len, write));
+            };
+            large_values.leave(number, bytes, start..start + len as u64);
         } else {
             Record::write_header(&mut chunk.data, key.len(), 0)?;
             chunk.data.extend(key)?;
-            self.pass_on(len, &mut |_| Ok(()))
         }
+        // The checksum covers these bytes too.
+        self.pass_on(len, &mut |_| Ok(()))
     }
 
     /// Hands the next `len` bytes to `write`, in parts.
@@ -103,7 +114,7 @@ impl SegmentReader {
         if let Some(mut raw) = self.raw.take() {
             std::io::copy(&mut raw, &mut std::io::sink()).map_err(decoding_error)?;
         }
-        (self.folded, self.unfolder) = Default::default();
+        (self.in_place, self.folded, self.unfolder) = Default::default();
         self.large_key.shrink_to(0);
         self.monitor.tick()
     }

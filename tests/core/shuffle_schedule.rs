@@ -14,7 +14,15 @@ const HEAP: u64 = 1000 * MB;
 
 fn usual(maps: usize) -> ShuffleConfig {
     let (input_share, segment_share, merge_share, kept_share) = (0.7, 0.25, 0.66, 0.0);
-    ShuffleConfig { maps, heap: HEAP, input_share, segment_share, merge_share, kept_share }
+    ShuffleConfig {
+        maps,
+        heap: HEAP,
+        input_share,
+        segment_share,
+        merge_share,
+        kept_share,
+        stores_segments: false,
+    }
 }
 
 fn schedule(stock: ShuffleConfig, order_source: OrderSource, combine: Combine) -> Schedule {

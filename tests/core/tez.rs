@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use fastrand::Rng;
-use spillway::testing::{Codec, Combine, Place, Result, tez_dialect};
+use spillway::testing::{Codec, Combine, Holding, Place, Result, tez_dialect};
 
 use crate::support::draw::{plain_job, random_job};
 use crate::support::job::Job;
@@ -39,7 +39,7 @@ fn random_outputs_hold_the_models_records() {
 pub fn input_of(job: Job, heap: u64) -> Reduce {
     let mut reduce = Reduce::of(job, 0);
     reduce.config.dialect = tez_dialect(reduce.config.codec, true);
-    reduce.stock.heap = heap;
+    (reduce.stock.heap, reduce.stock.stores_segments) = (heap, true);
     reduce
 }
 
@@ -126,11 +126,29 @@ fn large_values_under_one_key_pass_between_the_marks() {
     bytes.extend(b"\xfd\xff\xff");
     let stored = [b"TIF\0", &bytes[..], &crc32fast::hash(&bytes).to_be_bytes()].concat();
     assert_eq!(parse(0, &stored).0, records);
-    for heap in [0, 1 << 30] {
-        let reduce = input_of(Job::new(Order::Text, 1, Vec::new()), heap);
+    // They are copied only where the heap must be freed.
+    for (heap, kept_share, spills) in [(0, 0.0, false), (1 << 30, 1.0, false), (1 << 30, 0.0, true)]
+    {
+        let mut reduce = input_of(Job::new(Order::Text, 1, Vec::new()), heap);
+        (reduce.stock.kept_share, reduce.config.combine) = (kept_share, Combine::Java);
         let shuffle = reduce.open_for(1).unwrap();
         fetch(&reduce, &shuffle, 0, &stored, &stored).unwrap();
-        assert!(reduce.merge(&shuffle).unwrap() == records);
+        shuffle.begin_merge().unwrap();
+        assert_eq!(shuffle.task().account.reserved(Holding::Heap) > 0, kept_share > 0.0);
+        assert!(reduce.read(&shuffle).unwrap() == records);
+        assert_eq!(reduce.java.spills.load(SeqCst) > 0, spills);
+    }
+}
+
+#[test]
+fn compressed_segments_wait_in_the_heap_as_in_stock() {
+    for (codec, place) in [(Codec::None, Place::Disk), (Codec::Zstd { level: 1 }, Place::Heap)] {
+        let mut job = plain_job(Order::Text, 20_000);
+        job.config.codec = codec;
+        let reduce = input_of(job, 1 << 30);
+        let (records, places) = run(&reduce, 2).unwrap();
+        reduce.check(records);
+        assert_eq!(places, [place; 2]);
     }
 }
 

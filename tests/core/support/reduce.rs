@@ -88,6 +88,7 @@ impl Reduce {
             segment_share: 0.25,
             merge_share: 0.66,
             kept_share: 0.0,
+            stores_segments: false,
         };
         Self { config, java, outputs, records, stock }
     }

@@ -5,7 +5,6 @@ import dev.spillway.internal.tez.TaskEdge;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.tez.dag.api.TezException;
 import org.apache.tez.runtime.api.Event;
 import org.apache.tez.runtime.api.InputContext;
 import org.apache.tez.runtime.library.input.OrderedGroupedInputLegacy;
@@ -23,9 +22,6 @@ public class SpillwayTezInput extends OrderedGroupedInputLegacy {
   /** Events start fetchers, so they wait until the merge is chosen. It is null after that. */
   private List<Event> earlyEvents = new ArrayList<>();
 
-  /** Null unless it runs natively. */
-  private volatile NativeInput input;
-
   /** Tez makes one for each sorted input of a task. */
   public SpillwayTezInput(InputContext context, int sources) {
     super(context, sources);
@@ -37,7 +33,7 @@ public class SpillwayTezInput extends OrderedGroupedInputLegacy {
     super.start();
     if (earlyEvents != null && shuffle != null) {
       long granted = memoryUpdateCallbackHandler.getMemoryAssigned();
-      input = NativeInput.open(edge, conf, shuffle, getNumPhysicalInputs(), granted);
+      NativeInput.serve(edge, conf, shuffle, getNumPhysicalInputs(), granted);
       List<Event> events = earlyEvents;
       earlyEvents = null;
       super.handleEvents(events);
@@ -56,30 +52,10 @@ public class SpillwayTezInput extends OrderedGroupedInputLegacy {
   }
 
   @Override
-  public void waitForInputReady() throws IOException, InterruptedException, TezException {
-    if (input != null) {
-      input.beginMerge();
-    }
-    super.waitForInputReady();
-  }
-
-  /** Stock's own merge has had no segment. */
-  @Override
-  protected synchronized void createValuesIterator() throws IOException {
-    if (input != null) {
-      rawIter = input.records();
-    }
-    super.createValuesIterator();
-  }
-
-  @Override
   public synchronized List<Event> close() throws IOException {
     try {
       return super.close();
     } finally {
-      if (input != null) {
-        input.close();
-      }
       edge.close();
     }
   }

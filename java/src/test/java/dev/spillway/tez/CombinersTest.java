@@ -4,6 +4,7 @@ import static dev.spillway.rig.Messages.assertFailsWith;
 import static org.apache.hadoop.mapreduce.TaskCounter.COMBINE_INPUT_RECORDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.spillway.rig.OldApiSum;
@@ -12,6 +13,7 @@ import dev.spillway.rig.TezEdge;
 import dev.spillway.rig.TezTask;
 import java.io.IOException;
 import java.util.Collections;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.tez.common.counters.TaskCounter;
 import org.apache.tez.mapreduce.combine.MRCombiner;
@@ -129,8 +131,9 @@ class CombinersTest {
       edge.set("combiner.class", Throwing.class.getName());
       assertFailsWith(() -> edge.produce(TezEdge.OUTPUT, words.next(9, 9)), "the combiner's own");
       try (TezTask task = edge.consumer(TezEdge.INPUT)) {
-        assertFailsWith(() -> Words.totals(edge, task), "the combiner's own");
-        assertEquals("the combiner's own", task.failure.getMessage());
+        Throwable thrown = assertThrows(IOException.class, () -> Words.totals(edge, task));
+        assertEquals("the combiner's own", ExceptionUtils.getRootCause(thrown).getMessage());
+        assertEquals("the combiner's own", ExceptionUtils.getRootCause(task.failure).getMessage());
       }
       assertEquals(Collections.emptyList(), edge.strayFiles());
     }

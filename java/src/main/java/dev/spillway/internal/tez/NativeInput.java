@@ -5,51 +5,53 @@ import dev.spillway.internal.engine.MergedRecords;
 import dev.spillway.internal.engine.Merger;
 import dev.spillway.internal.filter.CodecPlan;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.Progress;
 import org.apache.tez.common.counters.TaskCounter;
-import org.apache.tez.dag.api.TezException;
-import org.apache.tez.runtime.api.TaskContext;
+import org.apache.tez.runtime.api.InputContext;
 import org.apache.tez.runtime.library.api.TezRuntimeConfiguration;
+import org.apache.tez.runtime.library.common.shuffle.orderedgrouped.MergeManager;
 import org.apache.tez.runtime.library.common.shuffle.orderedgrouped.Shuffle;
 import org.apache.tez.runtime.library.common.sort.impl.TezRawKeyValueIterator;
 import org.apache.tez.runtime.library.common.task.local.output.TezTaskOutputFiles;
 
-/** Merges what the fetchers of stock's shuffle bring, in place of that shuffle's own merge. */
-public final class NativeInput {
+/**
+ * Stands where the merge of stock's shuffle does. The fetchers' segments reach its merger through a
+ * {@link SegmentAllocator}, so the shuffle only ever closes it, and nothing inherited runs.
+ */
+public final class NativeInput extends MergeManager {
   private final EdgePlan plan;
   private final EdgeStatus status;
-  private final Shuffle shuffle;
   private final Merger merger;
 
-  /** Null until the last merge has begun. */
-  private volatile TezRawKeyValueIterator records;
+  /** It gets no segment, but has threads to stop. */
+  private final MergeManager stock;
 
-  private NativeInput(EdgePlan plan, EdgeStatus status, Shuffle shuffle)
-      throws IOException, CannotRunNatively {
+  private NativeInput(EdgePlan plan, EdgeStatus status, EdgeFiles files, MergeManager stock)
+      throws IOException {
+    super(
+        plan.conf,
+        files.fileSystem,
+        null,
+        (InputContext) status.context,
+        null,
+        null,
+        null,
+        null,
+        null,
+        Long.MAX_VALUE,
+        null,
+        false,
+        0);
     this.plan = plan;
     this.status = status;
-    this.shuffle = shuffle;
-    TaskContext context = status.context;
-    TezTaskOutputFiles places =
-        new TezTaskOutputFiles(
-            plan.conf, context.getUniqueIdentifier(), context.getDagIdentifier());
-    EdgeFiles files = new EdgeFiles(places, plan.conf);
+    this.stock = stock;
     merger = new Merger(plan.config, plan.javaSide(status, files));
-    try {
-      new SegmentAllocator(merger, status, files, places, plan.conf).serve(shuffle);
-      status.announce(plan.toString());
-    } catch (ReflectiveOperationException changed) {
-      merger.close();
-      throw TaskEdge.differs(changed);
-    } catch (RuntimeException | Error failure) {
-      merger.close();
-      throw failure;
-    }
   }
 
-  /** Returns null if the input stays on stock. The shuffle must have had no event yet. */
-  public static NativeInput open(
+  /** Takes over a shuffle that has had no event yet, unless the input must stay on stock. */
+  public static void serve(
       TaskEdge edge, Configuration conf, Shuffle shuffle, int sources, long granted)
       throws IOException {
     EdgeStatus status = new EdgeStatus(edge.context, conf);
@@ -60,34 +62,47 @@ public final class NativeInput {
         throw new CannotRunNatively("its codec runs " + plan.codec);
       }
       edge.loadLibrary();
-      return new NativeInput(plan, status, shuffle);
+      takeOver(shuffle, plan, status);
+      status.announce(plan.toString());
+    } catch (ReflectiveOperationException changed) {
+      status.fallBack(TaskEdge.differs(changed));
     } catch (CannotRunNatively reason) {
       status.fallBack(reason);
-      return null;
     }
   }
 
-  /** Waits for all segments, and begins the last merge unless that has begun. */
-  public synchronized void beginMerge() throws IOException, InterruptedException, TezException {
-    shuffle.waitForInput();
-    if (records == null) {
-      String grouping = TezRuntimeConfiguration.TEZ_RUNTIME_KEY_SECONDARY_COMPARATOR_CLASS;
-      long start = System.currentTimeMillis();
-      records = new Merged(merger.merge(plan.conf.get(grouping) != null, false));
-      status.counter(TaskCounter.MERGE_PHASE_TIME).increment(System.currentTimeMillis() - start);
+  private static void takeOver(Shuffle shuffle, EdgePlan plan, EdgeStatus status)
+      throws IOException, ReflectiveOperationException {
+    TezTaskOutputFiles places =
+        new TezTaskOutputFiles(
+            plan.conf, status.context.getUniqueIdentifier(), status.context.getDagIdentifier());
+    EdgeFiles files = new EdgeFiles(places, plan.conf);
+    // All private parts are found before the first is changed.
+    SegmentAllocator allocator = new SegmentAllocator(shuffle, status, files, places, plan.conf);
+    Field merge = Private.field(Shuffle.class, "merger");
+    NativeInput input = new NativeInput(plan, status, files, (MergeManager) merge.get(shuffle));
+    merge.set(shuffle, input);
+    allocator.serve(input.merger);
+  }
+
+  /**
+   * The shuffle calls this once it has all segments, and again without {@code merges} when the
+   * input is closed or has failed. A fetcher that is still at work then finds its segment
+   * discarded.
+   */
+  @Override
+  public TezRawKeyValueIterator close(boolean merges) throws Throwable {
+    if (!merges) {
+      release();
     }
+    stock.close(false);
+    String grouping = TezRuntimeConfiguration.TEZ_RUNTIME_KEY_SECONDARY_COMPARATOR_CLASS;
+    return merges ? new Merged(merger.merge(plan.conf.get(grouping) != null, false)) : null;
   }
 
-  public TezRawKeyValueIterator records() {
-    return records;
-  }
-
-  /** Frees everything. A fetcher that is still at work finds its segment discarded. */
-  public void close() {
+  private void release() {
     String summary = merger.close();
-    status
-        .counter(TaskCounter.ADDITIONAL_SPILLS_BYTES_WRITTEN)
-        .increment(status.written.getAndSet(0));
+    status.counter(TaskCounter.ADDITIONAL_SPILLS_BYTES_WRITTEN).increment(status.written.get());
     if (summary != null) {
       status.summarize(summary);
     }
@@ -101,7 +116,7 @@ public final class NativeInput {
         new Progress() {
           @Override
           public float getProgress() {
-            // A file's size before decoding is known, and an array's only once it is read.
+            // The size of a file's records is not known beforehand, so the file's own bytes count.
             return status.merged > 0 && !merged.hasEnded() ? status.merged : merged.shareRead();
           }
 

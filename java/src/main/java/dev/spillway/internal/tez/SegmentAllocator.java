@@ -20,29 +20,37 @@ import org.apache.tez.runtime.library.common.task.local.output.TezTaskOutputFile
 final class SegmentAllocator implements InvocationHandler {
   private static final Class<?> ALLOCATOR = FetchedInputAllocatorOrderedGrouped.class;
 
-  private final Merger merger;
   private final EdgeStatus status;
   private final EdgeFiles files;
   private final TezTaskOutputFiles places;
   private final Configuration conf;
 
+  private final Object scheduler;
+  private final Field schedulersAllocator;
+  private final Class<?>[] interfaces;
   private final Method createInHeap;
   private final Method createOnDisk;
   private final Method getArray;
   private final Method getSource;
 
+  /** Null until it serves. */
+  private Merger merger;
+
   SegmentAllocator(
-      Merger merger,
+      Shuffle shuffle,
       EdgeStatus status,
       EdgeFiles files,
       TezTaskOutputFiles places,
       Configuration conf)
       throws ReflectiveOperationException {
-    this.merger = merger;
     this.status = status;
     this.files = files;
     this.places = places;
     this.conf = conf;
+    scheduler = Private.field(Shuffle.class, "scheduler").get(shuffle);
+    schedulersAllocator = Private.field(besideAllocator("ShuffleScheduler"), "allocator");
+    // An interface that is not public puts the proxy in Tez's package, where it may use that class.
+    interfaces = new Class<?>[] {ALLOCATOR, besideAllocator("ExceptionReporter")};
     Class<?> segment = besideAllocator("MapOutput");
     Class<?> source = InputAttemptIdentifier.class;
     createInHeap =
@@ -69,14 +77,10 @@ final class SegmentAllocator implements InvocationHandler {
   }
 
   /** Takes the place of stock's merge for all fetchers that the shuffle starts from now on. */
-  void serve(Shuffle shuffle) throws ReflectiveOperationException {
-    // An interface that is not public puts the proxy in Tez's package, where it may use that class.
-    Class<?>[] interfaces = {ALLOCATOR, besideAllocator("ExceptionReporter")};
-    Field scheduler = Private.field(Shuffle.class, "scheduler");
-    Private.field(scheduler.getType(), "allocator")
-        .set(
-            scheduler.get(shuffle),
-            Proxy.newProxyInstance(ALLOCATOR.getClassLoader(), interfaces, this));
+  void serve(Merger merger) throws IllegalAccessException {
+    this.merger = merger;
+    schedulersAllocator.set(
+        scheduler, Proxy.newProxyInstance(ALLOCATOR.getClassLoader(), interfaces, this));
   }
 
   @Override
