@@ -5,7 +5,7 @@ use jni::strings::JNIString;
 use jni::{Env, jni_sig, jni_str};
 
 use crate::error::{Error, Result};
-use crate::mapreduce::{Cipher, Config, Dialect, SORT_BESIDE_HEAP, ShuffleConfig};
+use crate::mapreduce::{Cipher, Config, Dialect, ShuffleConfig};
 use crate::task::{Codec, Combine, OrderSource, Settings};
 use crate::tez;
 
@@ -20,7 +20,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     let mut flag = |name: &str| -> Result<bool> {
         Ok(env.get_field(config, JNIString::new(name), jni_sig!("Z"))?.z()?)
     };
-    let (borrows, spills_aside) = (flag("borrows")?, flag("spillsAside")?);
+    let spills_aside = flag("spillsAside")?;
     let (is_tez, omits_empty) = (flag("isTez")?, flag("omitsEmpty")?);
     let mut choice = |name: &str| -> Result<String> {
         let text = env.get_field(config, JNIString::new(name), jni_sig!("Ljava/lang/String;"))?;
@@ -48,8 +48,7 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     Ok(Config {
         partitions: int("partitions")? as u32,
         memory: (int("memoryMb")? as usize) << 20,
-        beside_heap: borrows.then_some(SORT_BESIDE_HEAP),
-        sharers: int("sharers")?.max(1) as usize,
+        beside_heap: None,
         workers: Settings::workers_for(int("cores")? as usize),
         stock_memory: Some((int("stockMemoryMb")? as usize) << 20),
         spill_share,
@@ -86,10 +85,18 @@ pub fn read(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Config> {
     })
 }
 
+/// How many sorters and mergers share the room beside the heap, if that is short.
+pub fn read_sharers(env: &mut Env<'_>, config: &JObject<'_>) -> Result<Option<usize>> {
+    let borrows = env.get_field(config, jni_str!("borrows"), jni_sig!("Z"))?.z()?;
+    let sharers = env.get_field(config, jni_str!("sharers"), jni_sig!("I"))?.i()?;
+    Ok(borrows.then_some(sharers.max(1) as usize))
+}
+
 /// Reads the fields that only a reduce task has.
 pub fn read_shuffle(env: &mut Env<'_>, config: &JObject<'_>) -> Result<ShuffleConfig> {
     let maps = env.get_field(config, jni_str!("maps"), jni_sig!("I"))?.i()?.max(0) as usize;
     let heap = env.get_field(config, jni_str!("heap"), jni_sig!("J"))?.j()?.max(0) as u64;
+    let stores_segments = env.get_field(config, jni_str!("isTez"), jni_sig!("Z"))?.z()?;
     let mut share = |name: &str| -> Result<f32> {
         Ok(env.get_field(config, JNIString::new(name), jni_sig!("F"))?.f()?)
     };
@@ -100,6 +107,7 @@ pub fn read_shuffle(env: &mut Env<'_>, config: &JObject<'_>) -> Result<ShuffleCo
         segment_share: share("segmentShare")?,
         merge_share: share("mergeShare")?,
         kept_share: share("keptShare")?,
+        stores_segments,
     })
 }
 

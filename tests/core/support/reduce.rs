@@ -88,6 +88,7 @@ impl Reduce {
             segment_share: 0.25,
             merge_share: 0.66,
             kept_share: 0.0,
+            stores_segments: false,
         };
         Self { config, java, outputs, records, stock }
     }
@@ -100,7 +101,11 @@ impl Reduce {
     }
 
     pub fn open(&self) -> Result<Shuffle> {
-        let stock = ShuffleConfig { maps: self.outputs.len(), ..self.stock };
+        self.open_for(self.outputs.len())
+    }
+
+    pub fn open_for(&self, maps: usize) -> Result<Shuffle> {
+        let stock = ShuffleConfig { maps, ..self.stock };
         Shuffle::new(&self.config, &stock, self.java.clone())
     }
 
