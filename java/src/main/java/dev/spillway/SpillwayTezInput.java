@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.tez.runtime.api.Event;
 import org.apache.tez.runtime.api.InputContext;
+import org.apache.tez.runtime.library.api.TezRuntimeConfiguration;
 import org.apache.tez.runtime.library.input.OrderedGroupedInputLegacy;
 import org.apache.tez.runtime.library.input.OrderedGroupedKVInput;
 
@@ -30,6 +31,8 @@ public class SpillwayTezInput extends OrderedGroupedInputLegacy {
 
   @Override
   public synchronized void start() throws IOException {
+    // Spillway fetches segments to disk that stock would check, and fetch again, in memory.
+    conf.setBoolean(TezRuntimeConfiguration.TEZ_RUNTIME_SHUFFLE_FETCH_VERIFY_DISK_CHECKSUM, true);
     super.start();
     if (earlyEvents != null && shuffle != null) {
       long granted = memoryUpdateCallbackHandler.getMemoryAssigned();

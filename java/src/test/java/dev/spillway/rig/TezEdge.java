@@ -103,9 +103,20 @@ public final class TezEdge implements AutoCloseable {
         name, OutputDescriptor.create(outputClass).setUserPayload(payload()), partitions);
   }
 
+  /** A producer without a final merge has an event for each spill. */
+  private static boolean isLast(ByteBuffer output) throws IOException {
+    DataMovementEventPayloadProto event =
+        DataMovementEventPayloadProto.parseFrom(output.duplicate());
+    return !event.hasSpillId() || event.getLastEvent();
+  }
+
   public InputSpec inputSpec(String name, String inputClass) throws IOException {
+    int sources = 0;
+    for (ByteBuffer output : outputs) {
+      sources += isLast(output) ? 1 : 0;
+    }
     return new InputSpec(
-        name, InputDescriptor.create(inputClass).setUserPayload(payload()), outputs.size());
+        name, InputDescriptor.create(inputClass).setUserPayload(payload()), sources);
   }
 
   private UserPayload payload() throws IOException {
@@ -176,8 +187,10 @@ public final class TezEdge implements AutoCloseable {
     OrderedGroupedInputLegacy input =
         (OrderedGroupedInputLegacy) task.runtime.getInputs().get(name);
     List<Event> events = new ArrayList<>();
+    int source = 0;
     for (ByteBuffer output : outputs) {
-      events.add(DataMovementEvent.create(partition, events.size(), 0, output.duplicate()));
+      events.add(DataMovementEvent.create(partition, source, 0, output.duplicate()));
+      source += isLast(output) ? 1 : 0;
     }
     if (!events.isEmpty()) {
       input.handleEvents(events);

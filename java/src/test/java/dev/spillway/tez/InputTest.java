@@ -116,7 +116,7 @@ class InputTest {
   @CsvSource({"true, 200000000", "false, 200000000", "true, 10000", "false, 10000"})
   void aDamagedSegmentIsFetchedAgain(boolean isCut, int memory) throws Exception {
     try (TezEdge edge = Words.edge().set("task.memory", memory)) {
-      produce(edge, 1, 2000);
+      produce(edge.set("shuffle.fetch.verify-disk-checksum", false), 1, 2000);
       edge.tamperer =
           (earlierRequests, stored) -> {
             if (earlierRequests > 0) {

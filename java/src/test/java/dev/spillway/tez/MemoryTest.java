@@ -163,7 +163,6 @@ class MemoryTest {
       assertContains(printed, "native edges " + side * (inputs + outputs) + ", peak ");
       peakKb[side] = Long.parseLong(printed.replaceAll("(?s).*peak (\\d+).*", "$1"));
     }
-    System.out.println("peaks: " + Arrays.toString(peakKb));
     assertTrue(peakKb[1] <= peakKb[0] + (16 << 10), Arrays.toString(peakKb));
   }
 

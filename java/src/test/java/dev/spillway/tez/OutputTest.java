@@ -180,7 +180,8 @@ class OutputTest {
     try (TezEdge edge = Words.edge().set(setting, value);
         TaskLog log = new TaskLog()) {
       Words words = new Words();
-      TezTask task = edge.produce(TezEdge.OUTPUT, words.next(500, 50));
+      TezTask task = edge.produce(TezEdge.OUTPUT, words.next(80_000, 5000));
+      assertTrue(edge.outputs.size() > 1, "spills");
       assertEquals(1, task.spillwayCounter("FALLBACK_TASKS"));
       assertEquals(0, task.spillwayCounter("NATIVE_TASKS"));
       assertEquals(1, log.toString().split("\n").length);

@@ -10,6 +10,10 @@ import dev.spillway.internal.conf.Settings;
 public final class MemoryPlan {
   public final int bufferMb;
   public final boolean borrows;
+
+  /** Whether the buffer is smaller than the framework's own. */
+  final boolean isReduced;
+
   private final String origin;
 
   /**
@@ -19,6 +23,7 @@ public final class MemoryPlan {
     boolean isOwn = settings.bufferMb > 0;
     bufferMb = isOwn ? settings.bufferMb : stockMb;
     borrows = isInContainer && !isOwn;
+    isReduced = bufferMb < stockMb;
     origin = isOwn ? Settings.BUFFER_MB : stockSetting;
   }
 

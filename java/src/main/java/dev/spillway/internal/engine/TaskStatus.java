@@ -1,5 +1,6 @@
 package dev.spillway.internal.engine;
 
+import dev.spillway.internal.key.KeyOrder;
 import org.slf4j.Logger;
 
 /** What the engine tells the framework's task. Any of the task's threads may call it. */
@@ -33,4 +34,12 @@ public interface TaskStatus {
 
   /** Adds to a counter that a job has only with {@code spillway.counters=all}. */
   void countDetail(String name, long amount);
+
+  /** Counts what is unusual about a sorter that has just opened. */
+  default void countStart(KeyOrder order, MemoryPlan memory) {
+    countDetail("REDUCED_BUFFER_TASKS", memory.isReduced ? 1 : 0);
+    if (order.source == KeyOrder.Source.JAVA) {
+      count(JAVA_ORDER_TASKS);
+    }
+  }
 }

@@ -3,8 +3,6 @@ package dev.spillway.internal.mapreduce;
 import dev.spillway.internal.engine.BuildStamp;
 import dev.spillway.internal.engine.MemoryPlan;
 import dev.spillway.internal.engine.Sorter;
-import dev.spillway.internal.engine.TaskStatus;
-import dev.spillway.internal.key.KeyOrder;
 import java.io.IOException;
 import org.apache.hadoop.mapred.Counters.Counter;
 import org.apache.hadoop.mapred.MapOutputCollector;
@@ -65,10 +63,7 @@ public final class NativeCollector<K, V> extends Sorter<K, V> implements MapOutp
 
   private static void announce(TaskPlan plan, MemoryPlan memory, TaskContext task) {
     task.count("NATIVE_TASKS");
-    task.countDetail("REDUCED_BUFFER_TASKS", memory.bufferMb < plan.config.stockMemoryMb ? 1 : 0);
-    if (plan.order.source == KeyOrder.Source.JAVA) {
-      task.count(TaskStatus.JAVA_ORDER_TASKS);
-    }
+    task.countStart(plan.order, memory);
     String line = "Spillway {}: {}; memory: {}; partitions: {}";
     task.log().info(line, BuildStamp.RELEASE, plan, memory, plan.config.partitions);
   }

@@ -7,10 +7,8 @@ import dev.spillway.internal.engine.CannotRunNatively;
 import dev.spillway.internal.engine.JavaSide;
 import dev.spillway.internal.engine.MemoryPlan;
 import dev.spillway.internal.engine.Sorter;
-import dev.spillway.internal.engine.TaskStatus;
 import dev.spillway.internal.filter.CodecPlan;
 import dev.spillway.internal.filter.JavaCodec;
-import dev.spillway.internal.key.KeyOrder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,9 +62,7 @@ public final class NativeOutput extends KeyValuesWriter {
       java.codec = JavaCodec.of(plan.codec.codecClass, conf);
     }
     status.announce(plan + "; memory: " + memory + "; partitions: " + partitions);
-    if (plan.order.source == KeyOrder.Source.JAVA) {
-      status.count(TaskStatus.JAVA_ORDER_TASKS);
-    }
+    status.countStart(plan.order, memory);
     // Nothing that may fail comes after this, since nobody could close the sorter.
     sorter = new Records(memory, java);
   }
