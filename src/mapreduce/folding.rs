@@ -1,8 +1,7 @@
 //! Folds repeated keys on their way to an output whose format allows that.
 
 use crate::error::Result;
-use crate::memory::ByteBuf;
-use crate::stream::{Chunk, Sink};
+use crate::stream::{Chunk, Folder, Sink};
 use crate::task::{Comparator, Keys};
 
 pub struct Folding<'a> {
@@ -11,34 +10,31 @@ pub struct Folding<'a> {
     /// asked here, once: a job may have it call no keys equal, to make each record a group of its own.
     unasked: Option<&'a dyn Comparator>,
     folds: bool,
-    scratch: ByteBuf,
+    folder: Folder,
 }
 
 impl<'a> Folding<'a> {
     pub fn new(sink: &'a mut dyn Sink, folds: bool, unasked: Option<&'a dyn Comparator>) -> Self {
-        Self { sink, unasked, folds, scratch: ByteBuf::default() }
-    }
-
-    fn fold(&mut self, chunk: &mut Chunk) -> Result<()> {
-        if let Some(comparator) = self.unasked {
-            let Some(record) = chunk.first_repeat() else { return Ok(()) };
-            let (mut keys, mut sign) = (Keys::default(), [0]);
-            (0..2).try_for_each(|_| keys.push(record.key_in(&chunk.data)))?;
-            comparator.compare_neighbours(&keys, &mut sign)?;
-            (self.unasked, self.folds) = (None, sign == [0]);
-        }
-        if self.folds {
-            chunk.fold(&mut self.scratch, usize::MAX)?;
-        }
-        Ok(())
+        Self { sink, unasked, folds, folder: Folder::default() }
     }
 }
 
 impl Sink for Folding<'_> {
     fn write(&mut self, chunk: &mut Chunk) -> Result<()> {
         if self.folds && !chunk.is_part_of_value {
-            self.fold(chunk)?;
+            self.folder.fold(chunk, usize::MAX, |key| {
+                if let Some(comparator) = self.unasked.take() {
+                    self.folds = equals_itself(comparator, key)?;
+                }
+                Ok(self.folds)
+            })?;
         }
         self.sink.write(chunk)
     }
+}
+
+fn equals_itself(comparator: &dyn Comparator, key: &[u8]) -> Result<bool> {
+    let (mut keys, mut sign) = (Keys::default(), [0]);
+    (0..2).try_for_each(|_| keys.push(key))?;
+    comparator.compare_neighbours(&keys, &mut sign).map(|()| sign == [0])
 }

@@ -1,6 +1,8 @@
 //! Run-length encoding of keys. *Folded* records store a repeated key once: its first record is whole, and
-//! then come a mark, the other values with only their lengths, and a second mark.
+//! then come a mark, the other values with only their lengths, and a second mark. Further values of
+//! that key may follow between marks of their own.
 
+use std::mem;
 use std::ops::Range;
 
 use super::{Record, vint};
@@ -20,23 +22,47 @@ fn repeats(bytes: &[u8], record: Record, before: Record) -> bool {
         && common_prefix(&bytes[record.key..], &bytes[before.key..], len) == len
 }
 
-/// The first record in `range` that has the key of the record before it.
+pub enum Found {
+    /// The first record that has the key of the record before it.
+    Repeat(Record),
+    /// There is none. This is the last record, if there is one and it is whole.
+    Last(Option<Record>),
+}
+
+/// Looks through the records in `range`, which follow one with `key_before`.
 #[inline(always)]
-pub fn first_repeat(bytes: &[u8], range: Range<usize>) -> Option<Record> {
-    let mut before = Record { end: range.start, ..Record::default() };
-    loop {
-        let record = Record::read(&bytes[..range.end], before.end).ok()?;
+pub fn find_repeat(bytes: &[u8], range: Range<usize>, key_before: &[u8]) -> Found {
+    let read = |at| Record::read(&bytes[..range.end], at).ok();
+    let Some(mut before) = read(range.start) else { return Found::Last(None) };
+    if !key_before.is_empty() && before.key_in(bytes) == key_before {
+        return Found::Repeat(before);
+    }
+    while let Some(record) = read(before.end) {
         if repeats(bytes, record, before) {
-            return Some(record);
+            return Found::Repeat(record);
         }
         before = record;
     }
+    Found::Last(Some(before).filter(|last| last.end == range.end))
 }
 
-/// Appends the records in `range`, folded. The last may lack its value, and then stays as it is.
-pub fn fold(bytes: &[u8], mut range: Range<usize>, out: &mut ByteBuf) -> Result<()> {
-    let (to, mut len) = (out.spare(range.len())?, 0);
-    while let Some(first) = first_repeat(bytes, range.clone()) {
+/// Appends the records in `range`, folded, and returns the last one if it is whole. Without its value it
+/// stays as it is.
+pub fn fold(
+    bytes: &[u8],
+    mut range: Range<usize>,
+    mut key_before: &[u8],
+    out: &mut ByteBuf,
+) -> Result<Option<Record>> {
+    let (to, mut len, mut last) = (out.spare(range.len())?, 0, None);
+    while !range.is_empty() {
+        let first = match find_repeat(bytes, range.clone(), mem::take(&mut key_before)) {
+            Found::Repeat(first) => first,
+            Found::Last(record) => {
+                last = record;
+                break;
+            }
+        };
         copy_short(&mut to[len..], &bytes[range.start..], first.start - range.start);
         len += first.start - range.start;
         to[len] = BEGIN;
@@ -46,6 +72,7 @@ pub fn fold(bytes: &[u8], mut range: Range<usize>, out: &mut ByteBuf) -> Result<
             len = vint::write_length(to, len, record.value_len());
             copy_short(&mut to[len..], &bytes[record.value..], record.value_len());
             (len, range.start) = (len + record.value_len(), record.end);
+            last = next;
             next = Record::read(&bytes[..range.end], record.end).ok();
             next = next.filter(|&next| repeats(bytes, next, first));
         }
@@ -53,7 +80,7 @@ pub fn fold(bytes: &[u8], mut range: Range<usize>, out: &mut ByteBuf) -> Result<
         len += 1;
     }
     out.advance(len);
-    out.extend(&bytes[range])
+    out.extend(&bytes[range]).map(|()| last)
 }
 
 /// Turns folded records into whole ones, as their bytes arrive.

@@ -7,8 +7,8 @@ use super::reader::FrameReader;
 use super::writer::FrameWriter;
 use super::{ForeignRun, HeldRun, LargeValues, NewSpill, SpillStore};
 use crate::error::Result;
-use crate::memory::ByteBuf;
-use crate::stream::{Chunk, Sink, Source, WORTH_SHARING, write_behind};
+use crate::record::repeats::Unfolder;
+use crate::stream::{Chunk, Folder, Sink, Source, WORTH_SHARING, write_behind};
 use crate::task::{Codec, Phase};
 
 pub enum Run {
@@ -63,7 +63,8 @@ impl Run {
         Ok(match self {
             Self::Spilled(SpilledRun { frames, store, largest_folded, .. }) => {
                 let frames = FrameReader::new(frames, store.clone());
-                Box::new(RunReader { frames, store, is_folded: largest_folded > 0 })
+                let unfolder = (largest_folded > 0).then(Unfolder::default);
+                Box::new(RunReader { frames, store, unfolder })
             }
             Self::Held(held) => Box::new(held),
             Self::Foreign(run) => run.records.open(run.chunk, Some(large_values.clone()))?,
@@ -104,7 +105,7 @@ impl NewSpill {
         let mut writer = RunWriter {
             frames: FrameWriter::new(self, size)?,
             store: &self.store,
-            folded: ByteBuf::default(),
+            folder: Folder::default(),
             records: 0,
             raw_size: 0,
             largest_folded: 0,
@@ -119,16 +120,17 @@ impl NewSpill {
 struct RunReader {
     frames: FrameReader,
     store: Arc<SpillStore>,
-    is_folded: bool,
+    /// Only a run with a folded chunk has one.
+    unfolder: Option<Unfolder>,
 }
 
 impl Source for RunReader {
     fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
         let has_read =
             self.frames.read_with(chunk, |chunk| &mut chunk.data, Chunk::take_sections)?;
-        if has_read && self.is_folded {
+        if let (true, Some(unfolder)) = (has_read, &mut self.unfolder) {
             let mut scratch = self.store.take_scratch();
-            chunk.unfold(&mut scratch)?;
+            chunk.unfold(unfolder, &mut scratch)?;
             self.store.keep_scratch(scratch);
         }
         Ok(())
@@ -138,7 +140,7 @@ impl Source for RunReader {
 struct RunWriter<'a> {
     frames: FrameWriter<'a>,
     store: &'a SpillStore,
-    folded: ByteBuf,
+    folder: Folder,
     records: u64,
     raw_size: u64,
     largest_folded: usize,
@@ -151,7 +153,7 @@ impl Sink for RunWriter<'_> {
         self.raw_size += size as u64;
         self.records += chunk.records;
         // Unfolding costs a copy, which a few repeats do not repay.
-        if self.store.settings.folds_keys && chunk.fold(&mut self.folded, size / 4 * 3)? {
+        if self.store.settings.folds_keys && self.folder.fold(chunk, size / 4 * 3, |_| Ok(true))? {
             self.largest_folded = self.largest_folded.max(size);
         }
         self.frames.write_chunk(chunk)?;

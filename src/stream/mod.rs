@@ -9,6 +9,7 @@ mod piped;
 pub use chunk::{Chunk, ReceivedBlock};
 pub use compressing::compress_ahead;
 pub use cursor::Cursor;
+pub use folding::Folder;
 pub use piped::{WORTH_SHARING, read_ahead, write_behind};
 
 use crate::error::Result;

@@ -153,6 +153,21 @@ fn compressed_segments_wait_in_the_heap_as_in_stock() {
 }
 
 #[test]
+fn a_long_key_is_stored_once_across_chunks_and_spills() {
+    let record = |count: u32| Record {
+        partition: count % 2,
+        key: text(&[(count / 100) as u8; 3000]),
+        value: vec![1],
+    };
+    let mut job = Job::new(Order::Text, 2, (0..20_000).map(record).collect());
+    for (partition, segment) in segments(&mut job).iter().enumerate() {
+        assert_eq!(parse(partition as u32, segment).1, 10_000 - 200);
+    }
+    let written = job.java.work.lock().unwrap().bytes_written;
+    assert!(job.spills() > 1 && written < 20_000 * 3000 / 15, "{written}");
+}
+
+#[test]
 fn closing_early_deletes_the_fetched_files() {
     let reduce = input_of(plain_job(Order::Text, 100), 0);
     let (shuffle, stored) =

@@ -131,10 +131,10 @@ class RandomEdgesTest {
         for (TaskCounter name : OUTPUT_COUNTERS) {
           assertEquals(stock.get(task).counter(name), ours.get(task).counter(name), name.name());
         }
-        // A run of one key begins anew with each chunk, and a large key fills a chunk alone.
+        // Each chunk has marks of its own, and a large value has its key.
         long stocks = stock.get(task).counter(TaskCounter.OUTPUT_BYTES_WITH_OVERHEAD);
         long size = ours.get(task).counter(TaskCounter.OUTPUT_BYTES_WITH_OVERHEAD);
-        assertTrue(size <= stocks * 1.1 + 200_100, size + " bytes, and stock " + stocks);
+        assertTrue(size <= stocks * 1.01 + 1000, size + " bytes, and stock " + stocks);
       }
       assertAgrees(expected, new Groups(edge, TezEdge.STOCK_INPUT, partition), 0);
       List<?> strays = edge.strayFiles();
